@@ -1,0 +1,65 @@
+"""The one saved form of every model: a folder of `.npy` arrays and a `model.json` with its kind and version."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lm.errors import InputError
+from lm.files import StrPath, replacing
+
+MANIFEST = "model.json"
+Arrays = dict[str, np.ndarray]
+
+
+def check_replaceable(folder: StrPath) -> None:
+    """Refuse a destination that holds anything but a saved model. Long jobs call this before they start."""
+    path = Path(folder)
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"{folder}: its folder does not exist")
+    if path.exists() and not (path.is_dir() and {entry.name for entry in path.iterdir()} <= _own_files(path)):
+        raise InputError(f"{folder}: exists and holds something other than a model; choose another name")
+
+
+def save(folder: StrPath, kind: str, version: int, settings: Mapping[str, Any], arrays: Arrays) -> None:
+    check_replaceable(folder)
+    manifest = {"kind": kind, "version": version, "settings": settings, "arrays": sorted(arrays)}
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for name, array in arrays.items():
+            np.save(draft / f"{name}.npy", np.ascontiguousarray(array), allow_pickle=False)
+        (draft / MANIFEST).write_text(json.dumps(manifest, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+
+
+def load(folder: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+    """The settings and the arrays, mapped copy-on-write so that kernels see one array type."""
+    manifest = read_manifest(folder)
+    if manifest["kind"] != kind:
+        raise InputError(f"{folder}: holds a {manifest['kind']} model, where a {kind} model is needed")
+    if manifest["version"] != version:
+        raise InputError(f"{folder}: has format version {manifest['version']}; this release reads version {version}")
+    arrays = {}
+    for name in manifest["arrays"]:
+        path = Path(folder, f"{name}.npy")
+        try:
+            arrays[name] = np.asarray(np.lib.format.open_memmap(path, mode="c"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: missing, damaged or cut short ({error})") from error
+    return manifest["settings"], arrays
+
+
+def read_manifest(folder: StrPath) -> dict[str, Any]:
+    try:
+        manifest = json.loads(Path(folder, MANIFEST).read_bytes())
+        return {field: manifest[field] for field in ("kind", "version", "settings", "arrays")}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder}: not a model folder (it has no readable {MANIFEST})") from error
+
+
+def _own_files(folder: Path) -> set[str]:
+    try:
+        return {MANIFEST, *(f"{name}.npy" for name in read_manifest(folder)["arrays"])}
+    except InputError:
+        return set()

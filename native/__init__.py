@@ -1,0 +1,1 @@
+"""Numba kernels over arrays: no strings, no files."""

@@ -1,0 +1,1 @@
+"""Shorten Vietnamese sentences."""
