@@ -19,21 +19,21 @@ compile_listeners: list[Callable[[], None]] = []
 
 
 @functools.cache
-def _fingerprint(source: Path) -> bytes:
+def fingerprint(source: Path) -> bytes:
     """A digest of a module and the kernels' modules that it imports. Numba alone would watch one file."""
     text = source.read_bytes()
     digest = hashlib.sha256(text)
     for package, name in _IMPORT.findall(text):
         base = _ROOT.joinpath(*package.decode().split("."))
         module = base / f"{name.decode()}.py" if base.is_dir() else base.with_suffix(".py")
-        digest.update(_fingerprint(module))
+        digest.update(fingerprint(module))
     return digest.digest()
 
 
 class _SturdyCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = fingerprint(Path(function.__code__.co_filename))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = None

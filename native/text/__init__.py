@@ -1,0 +1,1 @@
+"""From code points to tokens, sentences, words and tags."""

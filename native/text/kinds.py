@@ -1,0 +1,62 @@
+"""The small numbers that classify characters, tokens and tags, and the arrays that hold analysed text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# Kinds of character. Those up to DIGIT make up words; HIDDEN ones belong to the character before them.
+SMALL, CAPITAL, DIGIT, SPACE, NEWLINE, SIGN, EMOJI, HIDDEN = range(8)
+
+# Shapes of a token or word. Those from COMMA on are punctuation.
+LOWER, TITLE, CAPS, NUMBER, CODE, SYMBOL, MARKUP, COMMA, COLON, DASH, STOP, ELLIPSIS = range(12)
+OPEN, OPEN_QUOTE, CLOSE, CLOSE_QUOTE = range(12, 16)
+SHAPES = 16
+
+# What the tokeniser knows of a syllable, as bits.
+IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER = 1, 2, 4
+
+# The tagger's labels. Those up to LAST_NOUN mark topic words.
+TAGS = (
+    *("N", "Np", "Ny", "Nb", "Ni", "Nc", "Nu", "V", "Vb", "Vy", "A", "Ab", "P", "Pb", "M", "Mb"),
+    *("L", "R", "E", "Eb", "C", "Cb", "Cc", "T", "I", "X", "Xy", "Y", "Z", "B", "CH"),
+)
+NOUN, NAME, LAST_NOUN, CLASSIFIER, UNIT, VERB, ADJECTIVE, PRONOUN = map(
+    TAGS.index, ("N", "Np", "Ni", "Nc", "Nu", "V", "A", "P")
+)
+NUMERAL, DETERMINER, ADVERB, PREPOSITION, CONJUNCTION, COORDINATOR, PARTICLE, PUNCTUATION = map(
+    TAGS.index, ("M", "L", "R", "E", "C", "Cc", "T", "CH")
+)
+
+
+class Alphabet(NamedTuple):
+    """Tables indexed by code point; the last entry stands for all higher ones."""
+
+    kind: np.ndarray
+    lower: np.ndarray
+    composed: np.ndarray  # [letter, mark - 0x300], or 0
+    toneless: np.ndarray  # [letter] -> the letter without its tone, and the tone's mark - 0x300
+    shape: np.ndarray  # of a sign that stands alone
+
+
+class Spelling(NamedTuple):
+    traits: np.ndarray  # key -> IS_ bits
+    misspelt: np.ndarray  # cased key -> row of `respelt`
+    respelt: np.ndarray  # [row] -> cased key, key
+
+
+class Units(NamedTuple):
+    """Tokens or words, an entry each."""
+
+    start: np.ndarray  # in code points of the user's text
+    end: np.ndarray
+    key: np.ndarray  # of the folded spelling: NFC, lower case, one tone placement
+    cased: np.ndarray  # the same, with capitals kept
+    power: np.ndarray  # BASE to the number of tokens: key(a b) = key(a) * power(b) + key(b)
+    shape: np.ndarray
+    titled: np.ndarray  # 1 if no syllable starts in lower case, 3 if it is also an integer
+    chars: np.ndarray  # length in NFC
+
+
+def empty_units(count: int) -> Units:
+    kinds = (np.int32, np.int32, np.uint64, np.uint64, np.uint64, np.uint8, np.uint8, np.int32)
+    return Units(*(np.empty(count, kind) for kind in kinds))

@@ -1,0 +1,100 @@
+"""A batch of texts as arrays of sentences, words and tags."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from native.text import crf, kinds
+from native.text.kinds import Units, empty_units
+from native.text.sentences import SENTENCES, split
+from native.text.tokens import tokenise
+from native.text.words import join
+from reducer.text.alphabet import fold_points, join_lines
+from reducer.text.tables import tables
+
+# Large enough to spread the cost of Python's calls, small enough for the arrays to stay in the processor's cache.
+_BATCH_CHARS = 100_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Offsets count code points of `points`: the texts joined by line breaks."""
+
+    texts: Sequence[str]
+    points: np.ndarray
+    text_starts: np.ndarray  # each text's offset, then the end
+    text_sentences: np.ndarray  # each text's first sentence, then the end
+    bounds: np.ndarray  # each sentence's first word, then the end
+    words: Units
+    tokens: Units
+    word_tokens: np.ndarray  # each word's first token, then the end
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """Each word's index in `TAGS`."""
+        return _label(tables().tagger, self.words, self.bounds)
+
+    @cached_property
+    def is_topic(self) -> np.ndarray:
+        return (self.tags <= kinds.LAST_NOUN) & (self.words.shape < kinds.SYMBOL)
+
+    @cached_property
+    def first_keys(self) -> np.ndarray:
+        """The key of each word's first syllable."""
+        return self.tokens.key[self.word_tokens[:-1]]
+
+    @cached_property
+    def last_keys(self) -> np.ndarray:
+        return self.tokens.key[self.word_tokens[1:] - 1]
+
+    @cached_property
+    def joined(self) -> str:
+        return "\n".join(self.texts)
+
+    def spellings(self, first: int = 0, end: int | None = None) -> list[str]:
+        """Words as the user typed them."""
+        spans = zip(self.words.start[first:end].tolist(), self.words.end[first:end].tolist(), strict=True)
+        return [self.joined[start:stop] for start, stop in spans]
+
+
+def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
+    """Split and segment. `mode` is one of those in `native.text.sentences`."""
+    alphabet, spelling, segmenter, _ = tables()
+    points = join_lines(texts)
+    folded = fold_points(alphabet, points)
+    tokens, line_starts = empty_units(len(points)), np.empty(len(points), np.bool_)
+    count = tokenise(alphabet, spelling, *folded, tokens, line_starts)
+    tokens = Units(*(array[:count] for array in tokens))
+
+    text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    text_tokens = tokens.start.searchsorted(text_starts.astype(np.int32))
+    bounds = np.empty(count + 1, np.int64)
+    bounds = bounds[: split(points, spelling.traits, tokens, line_starts, text_tokens, mode, bounds) + 1]
+    text_sentences = bounds.searchsorted(text_tokens)
+
+    words, word_tokens = empty_units(count), np.empty(count + 1, np.int64)
+    count = join(tokens, bounds, _label(segmenter, tokens, bounds), words, word_tokens)
+    words = Units(*(array[:count] for array in words))
+    return Batch(texts, points, text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1])
+
+
+def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= _BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _label(model: crf.Crf, units: Units, bounds: np.ndarray) -> np.ndarray:
+    longest = (bounds[1:] - bounds[:-1]).max(initial=0)
+    found = np.empty(len(units.key), np.uint8)
+    crf.label(model, units, bounds, np.empty(longest * len(model.moves) + model.rows.shape[1], np.float32), found)
+    return found

@@ -1,0 +1,30 @@
+"""Segmented text: a sentence per line, with the syllables of a word joined by underscores."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from native.text.kinds import TAGS
+from native.text.sentences import SENTENCES, WHOLE_LINES
+from native.text.words import write_segmented
+from reducer.text.alphabet import from_points
+from reducer.text.analysis import analyse, in_batches
+from reducer.text.tables import tables
+
+_TAG_NAMES = np.array(TAGS).view(np.uint32).reshape(len(TAGS), -1)
+_MOST_ADDED = _TAG_NAMES.shape[1] + 2  # to a word: a slash, a tag and a space
+
+
+def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) -> list[str]:
+    """For each text, its sentences, each ended by a line break. With `lines`, a line is one sentence."""
+    segmented: list[str] = []
+    for some in in_batches(texts):
+        batch = analyse(some, WHOLE_LINES if lines else SENTENCES)
+        out = np.empty(len(batch.points) + _MOST_ADDED * len(batch.words.key), np.uint32)
+        ends = np.zeros(len(batch.bounds), np.int64)
+        labels = batch.tags if tags else np.empty(0, np.uint8)
+        write_segmented(batch.points, tables().alphabet.kind, batch.words, batch.bounds, labels, _TAG_NAMES, out, ends)
+        written = from_points(out[: ends[-1]])
+        segmented += [written[start:end] for start, end in pairwise(ends[batch.text_sentences].tolist())]
+    return segmented
