@@ -1,0 +1,114 @@
+"""From a source's bytes to its lines, many at a time."""
+
+import codecs
+import os
+import select
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+import webencodings
+
+from lm.errors import InputError
+from reducer.corpus.sources import Source
+from reducer.text.wrapping import split_lines
+
+CHUNK_BYTES = 1 << 16
+MAX_LINE_CHARS = 50_000_000
+# Seconds of silence on a pipe or terminal: before answering what has come, then before ending a paragraph.
+SHORT_PAUSE, LONG_PAUSE = 0.02, 0.2
+
+
+class LineReader:
+    """Yields lists of lines with their ends. An empty list is a pause in the input; two in a row are a long one."""
+
+    def __init__(self, source: Source, encoding: str, on_read: Callable[[int], object] | None = None) -> None:
+        try:
+            "a".encode(encoding)
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"--encoding {encoding}: unknown; try utf-8, utf-16-le or cp1258") from error
+        self.source = source
+        self._on_read = on_read
+        self._unmarked = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        self._decoder = webencodings.IncrementalDecoder(self._unmarked, errors="strict")
+        self._lines_read = 0
+        self._unfinished: list[str] = []
+        self._unfinished_chars = 0
+
+    @property
+    def marked(self) -> bool:
+        """Whether the source opened with a byte-order mark."""
+        return self._decoder.encoding is not self._unmarked
+
+    def __iter__(self) -> Iterator[list[str]]:
+        try:
+            with self.source.open() as stream:
+                for chunk in self._arrivals(stream) if self.source.size is None else self._chunks(stream):
+                    lines = self._finished_lines(self._decode(chunk)) if chunk else []
+                    if lines or not chunk:
+                        yield lines
+        except OSError as error:
+            raise InputError(f"{self.source.name}: {error.strerror or error}") from error
+        last = self._decode(b"", final=True)
+        if lines := split_lines("".join(self._unfinished) + last):
+            yield lines
+
+    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        reported = 0
+        while chunk := stream.read(CHUNK_BYTES):
+            if self._on_read:
+                on_disk = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+                self._on_read(on_disk - reported)
+                reported = on_disk
+            yield chunk
+
+    def _arrivals(self, stream: Any) -> Iterator[bytes]:
+        """Bytes as soon as they come, and b"" for a pause."""
+        while chunk := stream.read1(CHUNK_BYTES):
+            if self._on_read:
+                self._on_read(len(chunk))
+            yield chunk
+            if _silent(stream, SHORT_PAUSE):
+                yield b""
+                if not self._unfinished and _silent(stream, LONG_PAUSE):
+                    yield b""
+
+    def _decode(self, chunk: bytes, final: bool = False) -> str:
+        try:
+            text: str = self._decoder.decode(chunk, final)
+        except UnicodeError as error:
+            is_placed = isinstance(error, UnicodeDecodeError)
+            before = error.object[: error.start].decode(error.encoding, "replace") if is_placed else ""  # type: ignore[attr-defined]
+            raise self._misfit(before) from error
+        if "\0" in text:  # binary data, or UTF-16 without its mark, can be valid UTF-8
+            raise self._misfit(text[: text.index("\0")])
+        return text
+
+    def _misfit(self, before: str) -> InputError:
+        line = self._lines_read + len(split_lines("".join(self._unfinished) + before + "?"))
+        return InputError(
+            f"{self.source.name} line {line}: not {self._decoder.encoding.name} text; "
+            "name its encoding with --encoding (such as cp1258 or utf-16-le)"
+        )
+
+    def _finished_lines(self, text: str) -> list[str]:
+        self._unfinished.append(text)
+        self._unfinished_chars += len(text)
+        if self._unfinished_chars > MAX_LINE_CHARS:
+            raise InputError(
+                f"{self.source.name} line {self._lines_read + 1}: longer than the limit of "
+                f"{MAX_LINE_CHARS:,} characters; break it into lines"
+            )
+        if "\n" not in text and "\r" not in text:
+            return []
+        lines = split_lines("".join(self._unfinished))
+        self._unfinished = [] if lines[-1].endswith("\n") else [lines.pop()]  # a final CR may be half of CRLF
+        self._unfinished_chars = sum(map(len, self._unfinished))
+        self._lines_read += len(lines)
+        return lines
+
+
+def _silent(stream: IO[bytes], seconds: float) -> bool:
+    try:
+        return not select.select([stream], [], [], seconds)[0]
+    except OSError:  # Windows can wait only on sockets
+        return stream.isatty()

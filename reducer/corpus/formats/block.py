@@ -1,0 +1,41 @@
+"""What the formats have in common."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lm.errors import InputError
+
+# Told of each bad record, by file, line and cause. If it returns, the record is left out.
+Reject = Callable[[str], None]
+
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+def refuse(problem: str) -> None:
+    raise InputError(problem)
+
+
+class Parsed(NamedTuple):
+    columns: list[list[str]]  # for each field that was asked for, its text in each record
+    records: list[Any]  # whatever the format needs to write each record out again
+
+
+@dataclass
+class Block(ABC):
+    """Some consecutive records of one source. It can be pickled, so that a worker parses and writes it."""
+
+    size: int  # in characters
+
+    @abstractmethod
+    def parse(self, reject: Reject) -> Parsed: ...
+
+    @abstractmethod
+    def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
+        """Each record as a JSON object, with more fields."""
+
+    def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
+        """A line for each record."""
+        return "".join([text.replace("\r\n", " ").replace("\r", " ").replace("\n", " ") + "\n" for text in reductions])

@@ -1,0 +1,216 @@
+"""CSV and TSV: a record is a row under the header."""
+
+import csv
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any
+
+from lm.errors import InputError
+from reducer.corpus.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
+from reducer.corpus.formats.block import Block, Parsed, Reject, to_json
+
+NEW_COLUMN = "reduced"
+HEADER_WITHIN_LINES = 100
+
+_DELIMITERS = {"csv": ",;\t|", "tsv": "\t"}
+_NO_DELIMITER = "\0"  # never in decoded text
+
+# The row's first line number, its text as written, and its cells (None if its quotation marks are broken).
+Row = tuple[int, str, list[str] | None]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    delimiter: str
+    row: str
+    title: str  # whatever stands above it
+    marked: bool  # the file has a byte-order mark, by which spreadsheets know its encoding
+
+    @property
+    def line_end(self) -> str:
+        return self.row[len(self.row.rstrip("\r\n")) :] or "\n"
+
+    @property
+    def splits_at(self) -> str:
+        """A lone column is saved with bare commas wherever the list separator is a semicolon."""
+        return _NO_DELIMITER if len(self.names) == 1 else self.delimiter
+
+
+@dataclass
+class TableBlock(Block):
+    name: str
+    header: Header
+    positions: list[int]
+    rows: list[Row]
+    opens_table: bool
+
+    def parse(self, reject: Reject) -> Parsed:
+        width = len(self.header.names)
+        records = []
+        for number, _, cells in self.rows:
+            if cells is None:
+                reject(f'{self.name} line {number}: a quoted cell is not closed, or a " inside it is not doubled')
+            elif "".join(cells[width:]).strip():
+                reject(
+                    f"{self.name} line {number}: {len(cells)} cells under {width} columns; "
+                    f"a cell that holds {self.header.delimiter!r} needs quotation marks"
+                )
+            elif not _is_empty(cells):
+                records.append((number, (cells + [""] * width)[:width]))
+        return Parsed([[cells[position] for _, cells in records] for position in self.positions], records)
+
+    def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
+        keys: list[str] = []
+        for position, name in enumerate(self.header.names, 1):
+            keys.append(f"{name}_{position}" if name in keys else name)
+        pairs = zip(parsed.records, additions, strict=True)
+        return "".join([to_json(dict(zip(keys, cells, strict=True)) | more) + "\n" for (_, cells), more in pairs])
+
+    def as_table(self, parsed: Parsed, reductions: Sequence[str]) -> str:
+        """The rows with one more column, or with new text in that column if they have it."""
+        header = self.header
+        new_cells = {
+            number: _never_a_formula(reduction, text)
+            for (number, _), text, reduction in zip(parsed.records, parsed.columns[0], reductions, strict=True)
+        }
+        lines = []
+        if self.opens_table:
+            lines += ["\ufeff" * header.marked, header.title, self._with_cell(header.row, header.names, NEW_COLUMN)]
+        for number, row, cells in self.rows:
+            if cells is not None and number in new_cells:
+                lines.append(self._with_cell(row, cells, new_cells[number]))
+            elif cells is not None and _is_empty(cells):
+                lines.append(self._with_cell(row, cells, "") if len(cells) > 1 else header.line_end)
+        return "".join(lines)
+
+    def _with_cell(self, row: str, cells: list[str], cell: str) -> str:
+        header, width = self.header, len(self.header.names)
+        if len(cells) == width > 1 and NEW_COLUMN not in header.names:
+            written = [row.rstrip("\r\n"), self._quoted(cell, row)]  # the other cells stay exactly as they were
+        else:
+            cells = (cells + [""] * width)[:width]
+            position = header.names.index(NEW_COLUMN) if NEW_COLUMN in header.names else width
+            cells[position : position + 1] = [cell]
+            written = [self._quoted(each, row) for each in cells]
+        return header.delimiter.join(written) + header.line_end
+
+    def _quoted(self, cell: str, row: str) -> str:
+        delimiter = self.header.delimiter
+        # Many TSV files know no quoting, so there a quotation mark is escaped only if the row escapes its own.
+        escapes = '"' in cell and (delimiter != "\t" or '""' in row)
+        if escapes or delimiter in cell or "\n" in cell or "\r" in cell:
+            return '"' + cell.replace('"', '""') + '"'
+        return cell
+
+
+def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block]:
+    csv.field_size_limit(MAX_LINE_CHARS)
+    lines = chain.from_iterable(reader)
+    top = list(islice(lines, HEADER_WITHIN_LINES))
+    if not "".join(top).strip():
+        return
+    header_line, header = _find_header(reader, top, fields)
+    keys = [_key(name) for name in header.names]
+    positions = [header.names.index(field) if field in header.names else keys.index(_key(field)) for field in fields]
+
+    block = TableBlock(len(header.row), reader.source.name, header, positions, [], opens_table=True)
+    rows = _rows(chain(top[header_line - 1 :], lines), header.splits_at, header_line)
+    for row in islice(rows, 1, None):
+        if block.size >= CHUNK_BYTES:
+            yield block
+            block = replace(block, size=0, rows=[], opens_table=False)
+        block.rows.append(row)
+        block.size += len(row[1])
+    yield block
+
+
+def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Block | None]:
+    """The blocks of several tables, made ready to be written under one header."""
+    first = None
+    for block in blocks:
+        if isinstance(block, TableBlock):
+            if first is None:
+                first = block
+                block.header = replace(block.header, marked=block.header.marked and keep_mark)
+            elif (block.header.names, block.header.delimiter) == (first.header.names, first.header.delimiter):
+                block.header, block.opens_table = first.header, False
+            else:
+                raise InputError(
+                    f"{block.name}: its columns or separator differ from those of {first.name}; "
+                    "reduce them one at a time, or use --format jsonl"
+                )
+        yield block
+
+
+def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> tuple[int, Header]:
+    """The first row that names every field, under whichever delimiter makes it do so."""
+    rows = [
+        (number, row, [cell.strip() for cell in cells], delimiter)
+        for delimiter in _DELIMITERS[reader.source.format]
+        for number, row, cells in _rows(iter(top), delimiter, 1)
+        if cells and not _is_empty(cells)
+    ]
+    rows.sort(key=lambda row: (row[0], -len(row[2])))
+    wanted = set(map(_key, fields))
+    for number, row, names, delimiter in rows:
+        if wanted <= set(map(_key, names)):
+            return number, Header(names, delimiter, row, "".join(top[: number - 1]), reader.marked)
+    likeliest = max((names for _, _, names, _ in rows[:12]), key=lambda names: sum(map(bool, names)), default=[])
+    raise InputError(
+        f"{reader.source.name}: no header row names the column {' and '.join(map(repr, fields))} "
+        f"(found {to_json(likeliest)[1:-1]:.200}); see --field"
+    )
+
+
+def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
+    given_back: list[str] = []
+    taken: list[str] = []
+
+    def next_line() -> str:
+        return given_back.pop() if given_back else next(lines, "")
+
+    def further_lines() -> Iterator[str]:
+        while line := next_line():
+            taken.append(line)
+            yield line
+
+    while line := next_line():
+        taken[:] = [line]
+        cells: list[str] | None = line.rstrip("\r\n").split(delimiter)
+        if '"' in line:
+            quoted = _quoted_cells(chain([line], further_lines()), delimiter)
+            if quoted is None:
+                given_back += reversed(taken[1:])
+                del taken[1:]
+            # In a TSV file or a lone column, marks that do not quote a whole cell are simply part of the text.
+            if quoted is not None or delimiter not in ("\t", _NO_DELIMITER):
+                cells = quoted
+        yield number, "".join(taken), cells
+        number += len(taken)
+
+
+def _quoted_cells(lines: Iterator[str], delimiter: str) -> list[str] | None:
+    try:
+        cells = next(csv.reader(lines, delimiter=delimiter, strict=True))
+    except csv.Error:
+        return None
+    swallows_rows = delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells)
+    return None if swallows_rows else cells
+
+
+def _never_a_formula(reduction: str, text: str) -> str:
+    """Spreadsheets run a cell that opens with one of these signs, unless an apostrophe goes first."""
+    sign = reduction.lstrip()[:1]
+    opened_so_already = sign in ("-", "+") and text.startswith(sign)
+    return "'" + reduction if sign in ("=", "@", "-", "+") and not opened_so_already else reduction
+
+
+def _is_empty(cells: list[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()

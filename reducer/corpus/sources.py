@@ -1,0 +1,95 @@
+"""From the paths that a user gives to the files that are read, each with its format."""
+
+import logging
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from lm.errors import InputError
+from lm.files import StrPath, plain_suffix, reading
+
+STANDARD_STREAM = "-"
+
+_FORMATS = {
+    **dict.fromkeys(["", ".txt", ".text"], "text"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    ".csv": "csv",
+    **dict.fromkeys([".tsv", ".tab"], "tsv"),
+}
+_REFUSED = {
+    **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], "subtitles are not supported; give their text as a .txt file"),
+    **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
+    **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
+    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "this archive is not supported; unpack it"),
+}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    format: str
+    status: os.stat_result | None  # None for standard input
+
+    @property
+    def name(self) -> str:
+        return self.path if self.status else "standard input"
+
+    @property
+    def size(self) -> int | None:
+        """Its bytes on disk; None for a pipe or terminal, which can be read only once."""
+        return self.status.st_size if self.status and stat.S_ISREG(self.status.st_mode) else None
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return reading(self.path) if self.status else nullcontext(sys.stdin.buffer)
+
+
+def find_sources(paths: Iterable[StrPath], input_format: str | None = None) -> list[Source]:
+    """The files, and those under each folder in order of name. No path at all, or "-", is standard input."""
+    sources: list[Source] = []
+    for path in [os.fspath(path) for path in paths] or [STANDARD_STREAM]:
+        if path == STANDARD_STREAM:
+            sources.append(Source(path, input_format or "text", None))
+        elif os.path.isdir(path):
+            sources += [_file(file, input_format) for file in _readable_files(path, input_format)]
+        else:
+            sources.append(_file(path, input_format))
+    return sources
+
+
+def _file(path: str, input_format: str | None) -> Source:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    suffix = plain_suffix(path)
+    if suffix in _REFUSED and not input_format:
+        raise InputError(f"{path}: {_REFUSED[suffix]}")
+    return Source(path, input_format or _FORMATS.get(suffix, "text"), status)
+
+
+def _readable_files(folder: str, input_format: str | None) -> list[str]:
+    files, others = [], list[str]()
+    for file in _walk(Path(folder)):
+        (files if input_format or plain_suffix(file) in _FORMATS else others).append(file)
+    if not files:
+        raise InputError(f"{folder}: holds no .txt, .jsonl, .csv or .tsv file; name the files themselves")
+    if others:
+        log.warning("%s: passed over %d file(s) of other kinds, such as %s", folder, len(others), others[0])
+    return files
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if not entry.is_dir():
+            yield str(entry)
+        elif not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())):  # a link back up
+            yield from _walk(entry)
