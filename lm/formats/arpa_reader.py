@@ -1,0 +1,171 @@
+"""Reading ARPA files, whichever toolkit wrote them."""
+
+import codecs
+import math
+import re
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from lm.errors import InputError
+from lm.files import StrPath
+from lm.formats.contents import Contents
+from lm.lexicon import RESERVED, Lexicon, padded, spell
+from lm.tables import empty_tables
+from lm.threads import map_in_order, usable_cores
+from native.ngram import parsing
+from native.ngram.filling import insert
+from native.ngram.words import UNKNOWN
+
+_CHUNK_BYTES = 1 << 21
+_LONGEST_LINE = 1 << 24
+_LONGEST_HEADER = 1000  # lines
+_MISSING_UNKNOWN = (-100.0, 0.0)  # what KenLM gives `<unk>` in a model that lacks it
+_COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,10})")
+_FIELD = re.compile(rb"[^\0\t\r ]+")
+_FAULTS = {
+    parsing.BAD_PROBABILITY: "expected a log10 probability, zero or less, at the start of the line",
+    parsing.TOO_FEW_WORDS: "too few words for a {order}-gram",
+    parsing.UNLISTED_WORD: "expected {order} words that are all among the 1-grams",
+    parsing.BAD_ENDING: "expected a back-off or nothing after the words of a {order}-gram",
+}
+
+
+class _Parsed(NamedTuple):
+    keys: np.ndarray
+    probs: np.ndarray
+    backoffs: np.ndarray
+    lines: int
+    fault: int
+
+
+def read_arpa(path: StrPath, stream: IO[bytes]) -> Contents:
+    return _Reader(path, stream).read()
+
+
+class _Reader:
+    def __init__(self, path: StrPath, stream: IO[bytes]) -> None:
+        self._path, self._stream = path, stream
+        self._line = 0  # the number of lines dealt with
+        self._unread = b""  # whole lines, taken from the stream but not dealt with
+
+    def read(self) -> Contents:
+        declared = self._header()
+        unigrams = self._unigrams(declared[0])
+        counts = [len(unigrams), *declared[1:]]
+        try:
+            tables = empty_tables(counts)
+        except MemoryError:
+            raise InputError(f"{self._path}: its {sum(counts):,} n-grams do not fit in memory") from None
+        tables.unigrams[:] = list(unigrams.values())
+        lexicon = Lexicon(spell(unigrams))
+        for order, count in enumerate(counts[1:], 2):
+            for parsed in self._ngrams(order, count, lexicon):
+                insert(tables, order, parsed.keys, parsed.probs, parsed.backoffs)
+        self._heading("\\end\\")
+        return Contents(spell([RESERVED[UNKNOWN], *list(unigrams)[1:]]), counts, tables)
+
+    def _header(self) -> list[int]:
+        for _ in range(_LONGEST_HEADER):  # toolkits put their comments first
+            self._line += 1
+            line = self._stream.readline(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
+            if line.strip() == b"\\data\\":
+                break
+        else:
+            raise InputError(f"{self._path}: not a language model (no ARPA \\data\\ line, and not a KenLM binary)")
+        counts: list[int] = []
+        for line in self._section_lines():
+            match = _COUNT.fullmatch(line.strip())
+            if not match or int(match[1]) != len(counts) + 1:
+                raise self._error(f"expected `ngram {len(counts) + 1}=` and a count")
+            counts.append(int(match[2]))
+        if not counts:
+            raise self._error("the header lists no n-gram counts")
+        return counts
+
+    def _unigrams(self, count: int) -> dict[bytes, tuple[float, float]]:
+        """The weights of each word, the unknown word first and spelled as in the file."""
+        self._heading("\\1-grams:")
+        unigrams = {}
+        for line in self._section_lines():
+            fields = _FIELD.findall(line)
+            prob, backoff = _number(fields[0]), _number(fields[2]) if len(fields) > 2 else 0.0
+            if not prob <= 0:
+                raise self._fault(parsing.BAD_PROBABILITY, 1)
+            if len(fields) < 2:
+                raise self._fault(parsing.TOO_FEW_WORDS, 1)
+            if len(fields) > 3 or not backoff < math.inf:
+                raise self._fault(parsing.BAD_ENDING, 1)
+            if fields[1] in unigrams:
+                raise self._error(f"the 1-gram {fields[1].decode(errors='replace')!r} is listed twice")
+            unigrams[fields[1]] = prob, backoff
+        self._check_count(1, len(unigrams), count)
+        unknown = b"<UNK>" if b"<UNK>" in unigrams and RESERVED[UNKNOWN] not in unigrams else RESERVED[UNKNOWN]
+        return {unknown: _MISSING_UNKNOWN} | unigrams
+
+    def _ngrams(self, order: int, count: int, lexicon: Lexicon) -> Iterator[_Parsed]:
+        def parse(text: bytes) -> _Parsed:
+            room = len(text) // (2 * order + 2) + 1
+            keys, probs, backoffs = np.empty(room, np.uint64), np.empty(room, np.float32), np.empty(room, np.float32)
+            words = np.empty(order, np.int64)
+            found, lines, fault = parsing.parse_ngrams(padded(text), lexicon.slots, words, keys, probs, backoffs)
+            return _Parsed(keys[:found], probs[:found], backoffs[:found], lines, fault)
+
+        self._heading(f"\\{order}-grams:")
+        found = 0
+        for parsed in map_in_order(parse, self._section(), usable_cores()):
+            self._line += parsed.lines
+            if parsed.fault:
+                self._line += 1
+                raise self._fault(parsed.fault, order)
+            found += len(parsed.keys)
+            if found <= count:  # the table has no room for more
+                yield parsed
+        self._check_count(order, found, count)
+
+    def _section(self) -> Iterator[bytes]:
+        """Whole lines, many at a time, up to the next heading."""
+        while True:
+            text = self._unread or self._stream.read(_CHUNK_BYTES) + self._stream.readline(_LONGEST_LINE)
+            heading = text.find(b"\\")
+            if heading > 0:  # searching for one byte is much the faster, and words with a backslash are rare
+                heading = text.find(b"\n\\", heading - 1) + 1 or -1
+            if heading >= 0:
+                self._unread = text[heading:]
+                yield text[:heading]
+                return
+            if not text.endswith(b"\n"):
+                raise InputError(f"{self._path}: stops before its \\end\\ line; the file may be cut short")
+            self._unread = b""
+            yield text
+
+    def _section_lines(self) -> Iterator[bytes]:
+        for text in self._section():
+            for line in text.split(b"\n")[:-1]:
+                self._line += 1
+                if _FIELD.search(line):
+                    yield line
+
+    def _heading(self, expected: str) -> None:
+        line, _, self._unread = self._unread.partition(b"\n")
+        self._line += 1
+        if line.strip() != expected.encode():
+            raise self._error(f"expected {expected}; the file may be cut short")
+
+    def _check_count(self, order: int, found: int, count: int) -> None:
+        if found != count:
+            raise InputError(f"{self._path}: has {found:,} {order}-grams, but its header says {count:,}")
+
+    def _fault(self, fault: int, order: int) -> InputError:
+        return self._error(_FAULTS[fault].format(order=order))
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(f"{self._path} line {self._line}: {cause}")
+
+
+def _number(field: bytes) -> float:
+    try:
+        return float(field)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,1 @@
+"""Kernels that count, smooth, read, write and query n-grams."""

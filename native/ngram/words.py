@@ -1,0 +1,114 @@
+"""Cutting bytes into words, and words into ids.
+
+Text ends with a line break and then `PADDING` spare bytes, because it is read eight bytes at a time. Words are known
+by a 64-bit hash, as in KenLM. `slots` is their hash table: uint64 (a power of two, 2), a hash and its id plus one.
+`spellings` holds the words in order of id, each followed by a space; word `i` starts at `starts[i]`.
+"""
+
+import numpy as np
+
+from native.jit import kernel, step
+from native.ngram.bits import bytes_below, first_marked, load_eight, scramble
+
+PADDING = 16
+NEWLINE, SPACE = ord("\n"), ord(" ")
+# Sets of bytes, as bit masks. lmplz and ARPA files part words at the first; KenLM's scorer at the second.
+SEPARATORS = sum(1 << byte for byte in b"\0\t\n\r ")
+QUERY_SEPARATORS = SEPARATORS | sum(1 << byte for byte in b"\v\f")
+# The ids that lmplz gives the reserved words. Only `UNKNOWN` is the same in every model.
+UNKNOWN, START, END = range(3)
+
+
+@step(inline="always")
+def scan_word(text: np.ndarray, at: int, separators: int) -> tuple[int, np.uint64]:
+    """Where the next separator is, and the hash of the bytes before it."""
+    hashed = np.uint64(0)
+    while True:
+        eight = load_eight(text, at)
+        length = first_marked(bytes_below(eight, SPACE + 1))
+        if length == 8:
+            hashed = scramble(hashed ^ eight)
+            at += 8
+            continue
+        bits = np.uint64(8 * length)
+        byte = np.int64((eight >> bits) & np.uint64(255))
+        hashed = scramble(hashed ^ (eight & ((np.uint64(1) << bits) - np.uint64(1))))
+        if (separators >> byte) & 1:
+            return at + length, hashed
+        hashed = scramble(hashed + np.uint64(byte))  # a control character inside a word
+        at += length + 1
+
+
+@step(inline="always")
+def slot_of(slots: np.ndarray, hashed: np.uint64) -> np.uint64:
+    """The slot that holds the hash, or else the free one where it belongs."""
+    mask = np.uint64(len(slots) - 1)
+    slot = hashed & mask
+    while slots[slot, 0] != hashed and slots[slot, 1]:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@kernel
+def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np.ndarray) -> None:
+    """Fill empty `slots`. Early words, which tend to be the common ones, get the first choice."""
+    for word in range(count):
+        hashed = scan_word(spellings, starts[word], SEPARATORS)[1]
+        slot = slot_of(slots, hashed)
+        if not slots[slot, 1]:
+            slots[slot, 0] = hashed
+            slots[slot, 1] = word + 1
+
+
+@kernel
+def look_up_lines(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> None:
+    """Write the id of every word, and for each line the number of words up to its end."""
+    at = count = line = 0
+    while line < len(ends):
+        stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
+        if stop > at:
+            ids[count] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
+            count += 1
+        if text[stop] == NEWLINE:
+            ends[line] = count
+            line += 1
+        at = stop + 1
+
+
+@kernel
+def number_words(
+    text: np.ndarray, at: int, slots: np.ndarray, spellings: np.ndarray, starts: np.ndarray, known: int, ids: np.ndarray
+) -> tuple[int, int, int, int]:
+    """Write the id of each word from `at` on, and `END` for each line break; new words get the next ids.
+
+    Stops early if `starts` or `spellings` is full. Returns the place reached, the number of ids written, the number
+    of words now known, and the number of reserved words skipped.
+    """
+    count = skipped = 0
+    while at < len(text) - PADDING:
+        stop, hashed = scan_word(text, at, SEPARATORS)
+        if stop > at:
+            slot = slot_of(slots, hashed)
+            if not slots[slot, 1]:
+                start = starts[known]
+                end = start + stop - at
+                if known + 1 == len(starts) or end + PADDING >= len(spellings):
+                    break
+                for offset in range(stop - at):
+                    spellings[start + offset] = text[at + offset]
+                spellings[end] = SPACE
+                known += 1
+                starts[known] = end + 1
+                slots[slot, 0] = hashed
+                slots[slot, 1] = known
+            word = np.int64(slots[slot, 1]) - 1
+            if word > END:
+                ids[count] = word
+                count += 1
+            else:
+                skipped += 1
+        if text[stop] == NEWLINE:
+            ids[count] = END
+            count += 1
+        at = stop + 1
+    return at, count, known, skipped
