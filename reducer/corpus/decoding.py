@@ -75,10 +75,10 @@ class LineReader:
     def _decode(self, chunk: bytes, final: bool = False) -> str:
         try:
             text: str = self._decoder.decode(chunk, final)
-        except UnicodeError as error:
-            is_placed = isinstance(error, UnicodeDecodeError)
-            before = error.object[: error.start].decode(error.encoding, "replace") if is_placed else ""  # type: ignore[attr-defined]
-            raise self._misfit(before) from error
+        except UnicodeDecodeError as error:
+            raise self._misfit(error.object[: error.start].decode(error.encoding, "replace")) from error
+        except UnicodeError as error:  # "utf-16" was named, and there is no mark to give its byte order
+            raise self._misfit("") from error
         if "\0" in text:  # binary data, or UTF-16 without its mark, can be valid UTF-8
             raise self._misfit(text[: text.index("\0")])
         return text

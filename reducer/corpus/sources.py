@@ -75,7 +75,8 @@ def _file(path: str, input_format: str | None) -> Source:
 
 
 def _readable_files(folder: str, input_format: str | None) -> list[str]:
-    files, others = [], list[str]()
+    files: list[str] = []
+    others: list[str] = []
     for file in _walk(Path(folder)):
         (files if input_format or plain_suffix(file) in _FORMATS else others).append(file)
     if not files:

@@ -1,0 +1,251 @@
+"""The `reduce` command: parse, call, print. Imports wait inside each command, so that `--help` is quick."""
+
+import difflib
+import functools
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from lm.errors import InputError
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+INTERRUPTED, CLOSED_PIPE, TERMINATED = 130, 141, 143  # as shells report these signals
+
+
+class Commands(click.Group):
+    """Runs `shorten` unless the first argument names a command, and reports each error in one line."""
+
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+        logging.basicConfig(format="reduce: %(message)s")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
+        try:
+            sys.exit(super().main(*args, **{"prog_name": "reduce", **kwargs, "standalone_mode": False}))
+        except click.ClickException as error:
+            fail(error.format_message(), error.exit_code)
+
+    def make_context(self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any) -> click.Context:
+        if not args or args[0] not in self.commands:
+            explain_missing(args)
+            return shorten.make_context(info_name, args, parent, **extra)
+        if len(args) == 1 and os.path.isfile(args[0]):
+            note(f"running the command `{args[0]}`; to reduce the file of that name, write ./{args[0]}")
+        return super().make_context(info_name, args, parent, **extra)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            if ctx.command is shorten:
+                shorten.invoke(ctx)
+            else:
+                super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail too
+            sys.exit(CLOSED_PIPE)
+        except KeyboardInterrupt as error:
+            fail("interrupted", INTERRUPTED, error)
+        except InputError as error:
+            fail(str(error), 1)
+        except OSError as error:
+            fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1, error)
+        except MemoryError:
+            fail("out of memory", 1)
+
+
+class DefaultCommand(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        main.format_commands(ctx, formatter)
+
+
+def note(message: object) -> None:
+    click.echo(f"reduce: {message}", err=True)
+
+
+def fail(message: str, status: int, error: BaseException | None = None) -> NoReturn:
+    note(" ".join("; ".join([message, *getattr(error, "__notes__", [])]).splitlines()))
+    sys.exit(status)
+
+
+def explain_compiling() -> None:
+    """Say once why this run is slow, if it turns out to be the first."""
+    from native.jit import compile_listeners
+
+    compile_listeners[:] = [functools.cache(lambda: note("first run: compiling; later runs will start at once"))]
+
+
+def utf8(argument: str) -> str:
+    """Under the C locale, Python hands over an argument's bytes undecoded."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8")
+
+
+def explain_missing(arguments: Sequence[str]) -> None:
+    """Refuse a first file that does not exist and was probably meant as a command, or as the text itself."""
+    if not arguments or arguments[0].startswith("-") or os.path.exists(name := arguments[0]):
+        return
+    if name in main.commands:
+        raise click.UsageError(f"{name}: no such file; a command goes first, as in `reduce {name} [OPTIONS]`")
+    if "." not in name and (close := difflib.get_close_matches(name, main.commands, n=1)):
+        raise click.UsageError(f"{name}: no such file or command; did you mean `reduce {close[0]}`?")
+    if len(name.split()) > 3 and not os.path.splitext(name)[1].strip("."):
+        raise click.UsageError(f'{name}: no such file; to reduce a sentence, write echo "..." | reduce')
+
+
+def options(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda wrapped, add: add(wrapped), reversed(decorators), command)
+
+
+files_argument = click.argument("files", nargs=-1)
+field_option = click.option(
+    "--field", type=utf8, default="text", metavar="NAME", help="The JSONL field or table column.  [default: text]"
+)
+encoding_option = click.option(
+    "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark.  [default: utf-8]"
+)
+lines_option = click.option("--lines", is_flag=True, help="Take each line as exactly one sentence.")
+device_option = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
+)
+corpus_options = options(
+    click.option("-o", "--output", metavar="FILE", help="Write here; the file appears only when complete."),
+    field_option,
+    encoding_option,
+    click.option(
+        "--input-format", type=click.Choice(["text", "jsonl", "csv", "tsv"]), help="Where the name does not tell it."
+    ),
+    click.option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Processes.  [default: all cores on large input]"
+    ),
+    click.option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the batches on this Dask cluster."),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary."),
+)
+
+
+def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: bool, **how: Any) -> None:
+    from reducer.corpus.running import run
+
+    explain_compiling()
+    summary = run(job, files, output, progress=not quiet, **how)
+    if summary.flagged or (not quiet and (files or output)):
+        note(summary)
+
+
+@click.group(cls=Commands, context_settings=SETTINGS)
+def main() -> None:
+    pass
+
+
+@click.command(cls=DefaultCommand, context_settings=SETTINGS)
+@files_argument
+@click.option("--ratio", type=float, metavar="R", help="Keep this share of the topic words.  [default: 0.6]")
+@click.option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables).")
+@click.option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included.")
+@click.option(
+    "--per",
+    type=click.Choice(["sentence", "line"]),
+    default="sentence",
+    help="What the length applies to.  [default: sentence]",
+)
+@click.option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable.")
+@lines_option
+@click.option(
+    "--method",
+    type=click.Choice(["viterbi", "paper", "pointer"]),
+    default="viterbi",
+    help="How the cuts are chosen.  [default: viterbi]",
+)
+@click.option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one.")
+@click.option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one.")
+@device_option
+@click.option("--format", type=click.Choice(["text", "jsonl"]), help="Of the output.  [default: that of the input]")
+@corpus_options
+@click.version_option(package_name="reduce", prog_name="reduce")
+def shorten(
+    files: tuple[str, ...],
+    lines: bool,
+    method: str,
+    model: str | None,
+    lm: str | None,
+    device: str,
+    format: str | None,
+    **rest: Any,
+) -> None:
+    """Shorten Vietnamese sentences, leaving them grammatical and true.
+
+    FILES are text, JSONL, CSV or TSV files, compressed or not, or folders of them. Without any, standard input is
+    read. Each line in gives a line out.
+    """
+    from reducer.budget import Budget
+    from reducer.corpus.jobs import Reducing
+
+    explain_missing(files)
+    limits = {name: rest.pop(name) for name in ("ratio", "max_words", "max_chars", "per", "keep")}
+    Budget(**limits)
+    run_corpus(Reducing(limits, lines, format, method, model, lm, device), files, **rest)
+
+
+@main.command()
+@files_argument
+@click.option("--tags", is_flag=True, help="Write each word as word/TAG.")
+@lines_option
+@corpus_options
+def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> None:
+    """Split text into sentences and words.
+
+    Writes a sentence per line, with the syllables of a word joined by _.
+    """
+    from reducer.corpus.jobs import Segmenting
+
+    run_corpus(Segmenting(tags, lines), files, **rest)
+
+
+@main.command("train-topics")
+@files_argument
+@click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write, for --model.")
+@field_option
+@click.option(
+    "--topic-field", type=utf8, default="topic", metavar="NAME", help="The field naming the topic.  [default: topic]"
+)
+@click.option("--model", metavar="DIR", help="Take everything else from this model.  [default: the bundled one]")
+@encoding_option
+def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> None:
+    """Count topic words in your own collection.
+
+    FILES are a folder with a folder of documents for each topic, or records with a text and a topic.
+    """
+    from reducer.topics.training import train_topics
+
+    explain_compiling()
+    note(train_topics(files, output, **how))
+
+
+@main.command()
+@files_argument
+@click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write, for --model.")
+@field_option
+@click.option(
+    "--reduced-field", type=utf8, default="reduced", metavar="NAME", help="Your reduction's field.  [default: reduced]"
+)
+@click.option("--model", metavar="DIR", help="Start from this model.  [default: the bundled one]")
+@click.option("--epochs", type=click.IntRange(min=1), metavar="N", help="Passes over the pairs.")
+@encoding_option
+def train(files: tuple[str, ...], output: str, **how: Any) -> None:
+    """Adapt the default method to your house style.
+
+    FILES are JSONL, CSV or TSV records, each with a sentence and your reduction of it.
+    """
+    from reducer.training.adapting import adapt
+
+    explain_compiling()
+    note(adapt(files, output, **how))

@@ -1,0 +1,176 @@
+"""Where results go: a stream, or a file that takes its name only when complete and can be resumed until then."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import shutil
+import stat
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from lm.errors import InputError
+from lm.files import StrPath
+from reducer.corpus.sources import STANDARD_STREAM
+
+CHECKPOINT_VERSION = 1
+CHECKPOINT_SECONDS = 0.5
+
+# All three formats allow streams to be joined end to end, so each batch is compressed by its own worker.
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
+    ".xz": partial(lzma.compress, preset=2),
+    ".bz2": bz2.compress,
+}
+
+
+def encode(text: str, path: str | None) -> bytes:
+    """Text as it is written to `path`. Half a surrogate pair, which only JSON can bring, becomes its escape again."""
+    data = text.encode("utf-8", "backslashreplace")
+    compress = _COMPRESSORS.get(Path(path or "").suffix.lower())
+    return compress(data) if compress else data
+
+
+def is_file(path: str | None) -> bool:
+    """Whether output to `path` makes a file, as opposed to feeding a pipe or device."""
+    return path is not None and (os.path.isfile(path) or not os.path.exists(path))
+
+
+def check_not_input(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
+    """Refuse an output (standard output, if None) that is one of the inputs under any name."""
+    written = _identity(sys.stdout if output is None else output)
+    for path in inputs if written else ():
+        if _identity(sys.stdin if path == STANDARD_STREAM else path) == written:
+            raise InputError(f"{output or path}: is both an input and the output; write to another file")
+
+
+class Stream:
+    """Takes the output of one batch after another, and adds up their counts."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+        self.batches = 0
+        self.counts: Counter[str] = Counter()
+
+    def write(self, data: bytes, counts: Counter[str]) -> None:
+        rest = memoryview(data)
+        while rest:  # under `python -u` the stream is unbuffered, and may take only a part
+            rest = rest[self.stream.write(rest) :]
+        self.stream.flush()
+        self.batches += 1
+        self.counts.update(counts)
+
+
+class Draft(Stream):
+    """A file under construction, with a checkpoint that says how much of it is sound."""
+
+    def __init__(self, stream: IO[bytes], checkpoint: Path, signature: dict[str, str]) -> None:
+        super().__init__(stream)
+        self._checkpoint = checkpoint
+        self._signature = signature
+        self._next_checkpoint = 0.0
+
+    def write(self, data: bytes, counts: Counter[str]) -> None:
+        super().write(data, counts)
+        if time.monotonic() >= self._next_checkpoint:
+            os.fsync(self.stream.fileno())
+            state = {"batches": self.batches, "bytes": self.stream.tell(), "counts": self.counts}
+            new = self._checkpoint.with_suffix(".new")
+            new.write_text(json.dumps({"version": CHECKPOINT_VERSION, **state, **self._signature}), encoding="utf-8")
+            new.replace(self._checkpoint)
+            self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+
+    def restart(self) -> None:
+        self._checkpoint.unlink(missing_ok=True)
+        self._cut(0)
+
+    def resume(self, name: str) -> None:
+        try:
+            state = json.loads(self._checkpoint.read_bytes())
+            size, batches, counts = int(state["bytes"]), int(state["batches"]), Counter(dict(state["counts"]))
+            sound = state["version"] == CHECKPOINT_VERSION and size <= self.stream.tell()
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            sound = False
+        if not sound:
+            return self.restart()
+        for part, digest in self._signature.items():
+            if state.get(part) != digest:
+                raise InputError(f"{name}: cannot resume, since the {part} changed; leave out --resume to start again")
+        self.batches, self.counts = batches, counts
+        self._cut(size)
+
+    def _cut(self, size: int) -> None:
+        self.stream.truncate(size)
+        self.stream.seek(size)
+
+
+@contextmanager
+def streaming(path: str | None) -> Iterator[Stream]:
+    if path is None:
+        yield Stream(sys.stdout.buffer)
+    else:
+        with open(path, "wb") as stream:
+            yield Stream(stream)
+
+
+@contextmanager
+def drafting(path: str, signature: dict[str, str], *, resumable: bool, resume: bool) -> Iterator[Draft]:
+    """Build the file in a hidden folder beside it. The folder outlasts an interruption; with `resume`, any failure."""
+    import filelock
+
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: its folder does not exist")
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise InputError(f"{path}: no permission to write it")
+    folder = target.with_name(f".{target.name}.partial")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    data, checkpoint, lock = folder / "output", folder / "checkpoint.json", filelock.FileLock(folder / "lock")
+    try:
+        lock.acquire(timeout=1)  # the workers of a killed run take a moment to go
+    except filelock.Timeout as error:
+        raise InputError(f"{path}: another run is writing it") from error
+
+    keep = False
+    try:
+        with open(data, "ab") as stream:
+            draft = Draft(stream, checkpoint, signature)
+            if resume:
+                draft.resume(path)
+            else:
+                draft.restart()
+            yield draft
+            if not draft.batches:
+                stream.write(encode("", path))
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, data)
+        data.replace(target)
+    except BaseException as error:
+        interrupted = isinstance(error, KeyboardInterrupt | SystemExit | ChildProcessError | ConnectionError)
+        keep = resumable and (resume or interrupted) and checkpoint.exists()
+        if keep and interrupted:
+            error.add_note("--resume carries on from here")
+        if isinstance(error, OSError) and error.errno and not error.filename:
+            error.filename = path
+        raise
+    finally:
+        lock.release()
+        if not keep:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _identity(file: StrPath | IO[str]) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None

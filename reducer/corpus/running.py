@@ -1,0 +1,198 @@
+"""Running a job over a corpus: read blocks, gather them into batches, hand those out, write the results in order."""
+
+import hashlib
+import logging
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lm.errors import InputError
+from lm.files import StrPath
+from lm.threads import usable_cores
+from reducer.corpus import output, workers
+from reducer.corpus.formats.block import Block
+from reducer.corpus.formats.table import one_table
+from reducer.corpus.jobs import Job
+from reducer.corpus.reading import read_blocks
+from reducer.corpus.sources import STANDARD_STREAM, Source, find_sources
+
+BATCH_CHARS = 80_000
+# Unless a number of jobs is given, only input beyond this is worth starting workers for.
+LARGE_CHARS = 500_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Summary:
+    counts: Counter[str]
+    seconds: float
+    resumed_after: int  # records
+
+    @property
+    def flagged(self) -> bool:
+        return any(self.counts[kind] for kind in ("fragment", "over", "skipped"))
+
+    def __str__(self) -> str:
+        counts = self.counts
+        parts = [_count(counts["records"], "record"), _count(counts["sentences"], "sentence")]
+        if counts["characters"]:
+            parts.append(f"{counts['characters_kept'] / counts['characters']:.0%} of characters kept")
+        parts += [f"{counts[status]:,} {status}" for status in ("fragment", "over") if counts[status]]
+        if counts["skipped"]:
+            parts.append(f"{_count(counts['skipped'], 'bad record')} skipped")
+        if self.resumed_after:
+            parts.append(f"resumed after {_count(self.resumed_after, 'record')}")
+        return f"{', '.join(parts)}, {self.seconds:.1f} s"
+
+
+class Outcome(NamedTuple):
+    data: bytes
+    counts: Counter[str]
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a worker does to a batch: parse it, run the job, and encode the output."""
+
+    job: Job
+    output_format: str
+    destination: str | None
+    skip_bad: bool
+
+    def __call__(self, blocks: list[Block]) -> Outcome:
+        problems: list[str] = []
+        batch = [(block, block.parse(problems.append)) for block in blocks]
+        if problems and not self.skip_bad:
+            raise InputError(f"{problems[0]} (--skip-bad goes on without such records)")
+        text, counts = self.job(batch, self.output_format)
+        counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
+        return Outcome(output.encode(text, self.destination), counts, problems)
+
+
+def run(
+    job: Job,
+    paths: Iterable[StrPath],
+    destination: str | None = None,
+    *,
+    field: str = "text",
+    encoding: str = "utf-8",
+    input_format: str | None = None,
+    skip_bad: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = False,
+    progress: bool = False,
+) -> Summary:
+    """Write the job's output for `paths` to `destination`, or standard output. How it is run never alters a byte."""
+    started = time.perf_counter()
+    sources = find_sources(paths, input_format)
+    destination = None if destination == STANDARD_STREAM else destination
+    if field != "text" and all(source.format == "text" for source in sources):
+        raise InputError(f"--field {field}: {sources[0].name} is read as plain text; see --input-format")
+    if jobs and scheduler:
+        raise InputError("give --jobs or --scheduler, not both: the cluster's workers are its jobs")
+    work = Work(job, job.output_format(sources), destination, skip_bad)
+
+    with _open(work, sources, (field, encoding), resume) as sink, _progress(sources, destination, progress) as on_read:
+        resumed_after = sink.counts["records"]
+        blocks = read_blocks(sources, [field], encoding, unwrap=not job.lines, on_read=on_read)
+        if work.output_format == "table":
+            blocks = one_table(blocks, keep_mark=destination is not None)
+        with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
+            for data, counts, problems in outcomes:
+                for problem in problems:
+                    log.warning("skipped %s", problem)
+                sink.write(data, counts)
+    return Summary(sink.counts, time.perf_counter() - started, resumed_after)
+
+
+def _batches(blocks: Iterable[Block | None]) -> Iterator[list[Block] | None]:
+    """Files always give the same batches, which resuming relies on. A pause (None) ends a batch early."""
+    batch: list[Block] = []
+    size = 0
+    for block in blocks:
+        if block:
+            batch.append(block)
+            size += block.size
+        if batch and (block is None or size >= BATCH_CHARS):
+            yield batch
+            batch, size = [], 0
+        if block is None:
+            yield None
+    if batch:
+        yield batch
+
+
+def _outcomes(
+    work: Work, batches: Iterator[list[Block] | None], jobs: int | None, scheduler: str | None
+) -> Generator[Outcome, None, None]:
+    if scheduler:
+        yield from workers.on_cluster(work, batches, scheduler)
+        return
+    # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
+    work.job.prepare()
+    count, done = jobs or usable_cores(), 0
+    for batch in filter(None, batches):
+        if count > 1 and done >= (BATCH_CHARS if jobs else LARGE_CHARS):
+            yield from workers.in_processes(work, chain([batch], batches), count, may_fork=work.job.may_fork)
+            return
+        yield work(batch)
+        done += sum(block.size for block in batch)
+
+
+def _open(
+    work: Work, sources: Sequence[Source], reading_options: object, resume: bool
+) -> AbstractContextManager[output.Stream]:
+    path, model_files = work.destination, work.job.model_files()
+    output.check_not_input(path, [*(source.path for source in sources), *model_files])
+    resumable = output.is_file(path) and all(source.size is not None for source in sources)
+    if resume and not resumable:
+        raise InputError("--resume needs files to read (not a pipe) and a file to write (-o)")
+    if path is None or not output.is_file(path):
+        return output.streaming(path)
+    signature = {
+        "input": _digest([(source.status and _stamp(source.path), source.format) for source in sources]),
+        "options": _digest((work.job, reading_options)),
+        "model or release": _digest(list(map(_stamp, model_files))),
+    }
+    return output.drafting(path, signature, resumable=resumable, resume=resume)
+
+
+@contextmanager
+def _progress(
+    sources: Sequence[Source], destination: str | None, wanted: bool
+) -> Iterator[Callable[[int], object] | None]:
+    """A bar over the input's bytes, unless it would run into text on the same terminal."""
+    typed = not all(source.status for source in sources) and sys.stdin.isatty()
+    if not wanted or not sys.stderr.isatty() or typed or (destination is None and sys.stdout.isatty()):
+        yield None
+        return
+    from tqdm import tqdm
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    sizes = [source.size for source in sources]
+    total = None if None in sizes else sum(filter(None, sizes))
+    tqdm.monitor_interval = 0  # no thread, since workers are forked
+    with tqdm(total=total, unit="B", unit_scale=True, delay=2, miniters=1, leave=False) as bar, logging_redirect_tqdm():
+        yield bar.update
+
+
+def _stamp(path: StrPath) -> tuple[str, int, int]:
+    status = os.stat(path)
+    return os.path.realpath(path), status.st_size, status.st_mtime_ns
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

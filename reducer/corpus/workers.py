@@ -1,0 +1,99 @@
+"""Where batches are run: in this process, in one process per core, or on a Dask cluster. Order is always kept."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from lm.errors import InputError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+CONNECT_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def in_processes(
+    work: Callable[[Item], Outcome], items: Iterable[Item | None], count: int, *, may_fork: bool
+) -> Iterator[Outcome]:
+    """Forked workers start at once and share the loaded model's memory, but only Linux forks safely."""
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
+    try:
+        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: count)
+    except BrokenProcessPool as error:
+        raise ChildProcessError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], address: str) -> Iterator[Outcome]:
+    """Each batch travels inside its task, so the scheduler can give it to another worker if one is lost."""
+    from concurrent.futures import CancelledError
+
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: install this package with its extra `cluster`") from error
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {address}: no Dask scheduler answers ({error})") from error
+    with client:
+        try:
+            if not client.nthreads():
+                log.warning("%s has no workers yet; waiting for one", address)
+            yield from _in_order(
+                lambda item: client.submit(work, item, pure=False), items, lambda: sum(client.nthreads().values())
+            )
+        except KilledWorker as error:
+            raise ChildProcessError(f"{address}: several workers died on one batch; give them more memory") from error
+        except (CancelledError, OSError, RuntimeError) as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise ConnectionError(f"{address}: the connection to the scheduler was lost") from error
+
+
+def _in_order(submit: Callable[[Item], Any], items: Iterable[Item | None], workers: Callable[[], int]) -> Iterator[Any]:
+    """Keep three items under way for each worker. None is a pause in the input, on which all are finished."""
+    pending: deque[Any] = deque()
+    for item in items:
+        if item is not None:
+            pending.append(submit(item))
+        room = 0 if item is None else 3 * workers()
+        while len(pending) > room:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _start_worker() -> None:
+    import numpy  # noqa: F401  (its BLAS must be loaded to be limited)
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
+    gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
