@@ -1,0 +1,28 @@
+"""Joining lines into the blocks of bytes that kernels read."""
+
+from collections.abc import Iterable, Iterator
+
+from lm.errors import InputError
+
+
+def in_blocks(lines: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """Lists of lines, each with about so many characters."""
+    if isinstance(lines, str):
+        raise InputError("expected lines, such as a list or an open file, but got one string")
+    block, size = [], 0
+    for line in lines:
+        block.append(line)
+        size += len(line) + 1
+        if size >= characters:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def encode(lines: Iterable[str]) -> bytes:
+    """UTF-8, with a line break after each line that lacks one."""
+    try:
+        return b"\n".join([*(line.encode().removesuffix(b"\n") for line in lines), b""])
+    except UnicodeEncodeError as error:
+        raise InputError(f"not valid text: {error.object[: error.end][-30:]!r} ends in half a character") from error

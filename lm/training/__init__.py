@@ -1,0 +1,1 @@
+"""Estimating a model from text, in bounded memory: count, smooth, write."""
