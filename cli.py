@@ -7,7 +7,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import click
@@ -100,6 +100,10 @@ def explain_missing(arguments: Sequence[str]) -> None:
         raise click.UsageError(f'{name}: no such file; to reduce a sentence, write echo "..." | reduce')
 
 
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def options(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda wrapped, add: add(wrapped), reversed(decorators), command)
 
@@ -115,8 +119,21 @@ lines_option = click.option("--lines", is_flag=True, help="Take each line as exa
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
 )
+output_option = click.option("-o", "--output", metavar="FILE", help="Write here; the file appears only when complete.")
+model_output_option = click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write.")
+search_options = options(
+    click.option("--beam", type=int, metavar="N", help="Width of the beam.  [default: 4]"),
+    click.option("--min-steps", type=int, metavar="N", help="Fewest tokens in an output.  [default: 3]"),
+    click.option("--max-steps", type=int, metavar="N", help="Most tokens in an output.  [default: 25]"),
+    click.option("--max-source", type=int, metavar="N", help="Tokens of a source that are read.  [default: 50]"),
+    click.option(
+        "--coverage-rule",
+        type=click.Choice(["upstream", "training"]),
+        help="Update coverage as pointer_summarizer decodes, or as it trains.  [default: upstream]",
+    ),
+)
 corpus_options = options(
-    click.option("-o", "--output", metavar="FILE", help="Write here; the file appears only when complete."),
+    output_option,
     field_option,
     encoding_option,
     click.option(
@@ -212,7 +229,7 @@ def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> Non
 
 @main.command("train-topics")
 @files_argument
-@click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write, for --model.")
+@model_output_option
 @field_option
 @click.option(
     "--topic-field", type=utf8, default="topic", metavar="NAME", help="The field naming the topic.  [default: topic]"
@@ -232,7 +249,7 @@ def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> Non
 
 @main.command()
 @files_argument
-@click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write, for --model.")
+@model_output_option
 @field_option
 @click.option(
     "--reduced-field", type=utf8, default="reduced", metavar="NAME", help="Your reduction's field.  [default: reduced]"
@@ -249,3 +266,61 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
 
     explain_compiling()
     note(adapt(files, output, **how))
+
+
+@main.command("import")
+@click.argument("checkpoint")
+@click.option("--vocab", required=True, metavar="FILE", help="The `word count` file that the network was trained with.")
+@model_output_option
+@click.option("--allow-short-vocab", is_flag=True, help="Accept a vocabulary with fewer words than the network has.")
+@click.option("--lower-case/--cased", default=None, help="The training text's case.  [default: as the vocabulary]")
+@search_options
+def import_command(checkpoint: str, vocab: str, output: str, **how: Any) -> None:
+    """Import a pointer_summarizer checkpoint.
+
+    Writes a model folder, and runs nothing from the checkpoint.
+    """
+    from reducer.pointer.importing import import_checkpoint
+
+    note(import_checkpoint(checkpoint, vocab, output, **given(how)))
+
+
+@main.command()
+@files_argument
+@click.option("--model", required=True, metavar="DIR", help="A folder written by `reduce import`.")
+@search_options
+@device_option
+@click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", help="jsonl adds ids and scores.")
+@output_option
+@field_option
+@encoding_option
+def decode(
+    files: tuple[str, ...],
+    model: str,
+    device: str,
+    format: str,
+    output: str | None,
+    field: str,
+    encoding: str,
+    **search: Any,
+) -> None:
+    """Run a bare pointer network.
+
+    A line of tokens in gives a line of tokens out. Search options default to those recorded by `reduce import`.
+    """
+    from reducer.corpus.output import write_lines
+    from reducer.corpus.reading import read_texts
+    from reducer.pointer.decoding import Decoder
+
+    explain_compiling()
+    decoder, cut = Decoder.load(model, device), 0
+
+    def lines() -> Iterator[str]:
+        nonlocal cut
+        for decoded in decoder.decode(read_texts(files, field=field, encoding=encoding), **given(search)):
+            cut += decoded.cut > 0
+            yield decoded.to_json() if format == "jsonl" else decoded.text
+
+    write_lines(lines(), output, [*(files or ["-"]), model])
+    if cut:
+        note(f"{cut:,} sources were longer than --max-source, and their ends were not read")

@@ -11,13 +11,13 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from lm.errors import InputError
-from lm.files import StrPath
+from lm.files import StrPath, writing
 from reducer.corpus.sources import STANDARD_STREAM
 
 CHECKPOINT_VERSION = 1
@@ -47,8 +47,17 @@ def check_not_input(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
     """Refuse an output (standard output, if None) that is one of the inputs under any name."""
     written = _identity(sys.stdout if output is None else output)
     for path in inputs if written else ():
-        if _identity(sys.stdin if path == STANDARD_STREAM else path) == written:
+        files = Path(path).rglob("*") if os.path.isdir(path) else [sys.stdin if path == STANDARD_STREAM else path]
+        if written in map(_identity, files):
             raise InputError(f"{output or path}: is both an input and the output; write to another file")
+
+
+def write_lines(lines: Iterable[str], path: str | None, inputs: Iterable[StrPath]) -> None:
+    """Write to a file that appears only when complete, or to standard output, for commands that run no job."""
+    path = None if path == STANDARD_STREAM else path
+    check_not_input(path, inputs)
+    with writing(path) if path else nullcontext(sys.stdout.buffer) as stream:
+        stream.writelines(encode(line + "\n", None) for line in lines)
 
 
 class Stream:
