@@ -5,14 +5,26 @@ from typing import Self
 
 import numpy as np
 
-from native.ngram.words import PADDING, SPACE, index_words, look_up_lines, number_words
+from lm.errors import InputError
+from native.ngram.words import PADDING, SPACE, index_words, look_up_words, number_words
 
 RESERVED = (b"<unk>", b"<s>", b"</s>")
 
 
-def padded(text: bytes | memoryview) -> np.ndarray:
+def padded(text: bytes) -> np.ndarray:
     """Text as kernels read it."""
     return np.frombuffer(bytearray().join((text, bytes(PADDING))), np.uint8)
+
+
+def _encode(texts: Iterable[str]) -> list[bytes]:
+    try:
+        return list(map(str.encode, texts))
+    except UnicodeEncodeError as error:
+        raise InputError(f"not valid text: {error.object[: error.end][-30:]!r} ends in half a character") from error
+
+
+def _join(lines: list[bytes]) -> np.ndarray:
+    return np.frombuffer(bytearray(b"\n").join([*lines, bytes(PADDING)]), np.uint8)
 
 
 def spell(words: Iterable[bytes]) -> bytes:
@@ -43,22 +55,25 @@ class Lexicon:
         starts = self.starts[: self._count + 1]
         return self.spellings[: starts[-1]][np.repeat(chosen, np.diff(starts))].tobytes()
 
-    def look_up(self, text: bytes, lines: int) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the words in so many whole lines, and where each line's ids end."""
-        ids, ends = np.empty(len(text) // 2, np.int32), np.empty(lines, np.int64)
-        look_up_lines(padded(text), self.slots, ids, ends)
-        return ids[: ends[-1] if lines else 0], ends
+    def look_up(self, sentences: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the sentences' words, and where each sentence's ids end."""
+        encoded = _encode(sentences)
+        text, ends = _join(encoded), np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
+        ids = np.empty(len(text) // 2, np.int32)
+        look_up_words(text, self.slots, ids, ends)
+        return ids[: ends.max(initial=0)], ends
 
-    def add(self, text: bytes) -> tuple[np.ndarray, int]:
-        """Learn the words of whole lines. Returns their ids, with line ends, and how many reserved words it skipped."""
-        source, ids = padded(text), np.empty(len(text), np.uint32)
+    def add(self, lines: Iterable[str]) -> tuple[np.ndarray, int]:
+        """Learn new words. Returns all the ids, with `END` after each line, and how many reserved words it skipped."""
+        text = _join([line.removesuffix(b"\n") for line in _encode(lines)])
+        ids = np.empty(len(text), np.uint32)
         at = count = skipped = 0
         while True:
             at, written, self._count, reserved = number_words(
-                source, at, self.slots, self.spellings, self.starts, self._count, ids[count:]
+                text, at, self.slots, self.spellings, self.starts, self._count, ids[count:]
             )
             count, skipped = count + written, skipped + reserved
-            if at == len(text):
+            if at == len(text) - PADDING:
                 return ids[:count], skipped
             if self._count + 1 == len(self.starts):
                 self.starts = np.pad(self.starts, (0, len(self.starts)))

@@ -1,4 +1,4 @@
-"""Joining lines into the blocks of bytes that kernels read."""
+"""Taking lines many at a time."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,11 +18,3 @@ def in_blocks(lines: Iterable[str], characters: int) -> Iterator[list[str]]:
             block, size = [], 0
     if block:
         yield block
-
-
-def encode(lines: Iterable[str]) -> bytes:
-    """UTF-8, with a line break after each line that lacks one."""
-    try:
-        return b"\n".join([*(line.encode().removesuffix(b"\n") for line in lines), b""])
-    except UnicodeEncodeError as error:
-        raise InputError(f"not valid text: {error.object[: error.end][-30:]!r} ends in half a character") from error

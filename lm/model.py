@@ -1,19 +1,33 @@
 """An n-gram model, whatever file it came from."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lm.errors import InputError
-from lm.files import StrPath, reading
+from lm.files import COMPRESSORS, StrPath, reading
 from lm.formats.arpa_reader import read_arpa
+from lm.formats.binary import MAGIC, read_binary
 from lm.formats.contents import Contents
 from lm.formats.mapped import read_mapped, write_mapped
 from lm.lexicon import Lexicon
+from lm.lines import in_blocks
+from lm.threads import map_in_order, usable_cores
+from native.ngram.scoring import score_sentences
 from native.ngram.words import UNKNOWN
+
+_BLOCK_CHARACTERS = 1 << 17
+
+
+class Scores(NamedTuple):
+    """An item for each sentence."""
+
+    log_probs: np.ndarray  # log10, from `<s>` up to and with `</s>`
+    words: np.ndarray
+    unknown: np.ndarray  # the words that the model lacks
 
 
 class LanguageModel:
@@ -34,7 +48,11 @@ class LanguageModel:
             return cls(read_mapped(path), path)
         try:
             with reading(path) as stream:
-                return cls(read_arpa(path, stream), path)
+                if not stream.peek(len(MAGIC)).startswith(MAGIC):  # type: ignore[attr-defined]
+                    return cls(read_arpa(path, stream), path)
+            if Path(path).suffix.lower() in COMPRESSORS or not Path(path).is_file():
+                raise InputError(f"{path}: a KenLM binary must be a plain file; decompress or save it first")
+            return cls(read_binary(path), path)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror or error}") from error
 
@@ -46,6 +64,31 @@ class LanguageModel:
     def words(self) -> list[str]:
         """The vocabulary, by id."""
         return self._contents.spelled.decode(errors="replace").split(" ")[:-1]
+
+    def score(self, sentences: Iterable[str]) -> np.ndarray:
+        """The log10 probability of each segmented sentence, as `kenlm.Model.score` gives it, on all cores."""
+        blocks = map_in_order(self.score_block, in_blocks(sentences, _BLOCK_CHARACTERS), usable_cores())
+        return np.concatenate([np.empty(0), *(scores.log_probs for scores in blocks)])
+
+    def score_block(self, sentences: Iterable[str]) -> Scores:
+        """Score some segmented sentences on this thread."""
+        return self.score_ids(*self._lexicon.look_up(sentences))
+
+    def score_ids(self, ids: np.ndarray, ends: np.ndarray) -> Scores:
+        """Score the sentences `ids[ends[i - 1]:ends[i]]`, given without markers."""
+        ids, ends = np.ascontiguousarray(ids, np.int32), np.ascontiguousarray(ends, np.int64)
+        scores = Scores(np.empty(len(ends)), ends.copy(), np.empty_like(ends))
+        scores.words[1:] -= ends[:-1]
+        if scores.words.min(initial=0) < 0 or scores.words.sum() != len(ids):
+            raise ValueError("ends must rise from zero to the number of ids")
+        if ids.view(np.uint32).max(initial=0) >= self.counts[0]:
+            raise ValueError(f"ids must be from 0 to {self.counts[0] - 1}")
+        score_sentences(self.tables, ids, ends, self.start_id, self.end_id, scores.log_probs, scores.unknown)
+        return scores
+
+    @functools.cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._contents.spelled)
 
     def _marker_id(self, marker: str, name: StrPath) -> int:
         at = self._contents.spelled.find(f" {marker} ".encode())

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -18,11 +19,18 @@ def map_in_order(
     function: Callable[[Item], Outcome], items: Iterable[Item], threads: int
 ) -> Generator[Outcome, None, None]:
     """Like `map`, with at most `threads + 1` items under way."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:  # not worth starting a thread
+        yield from map(function, first)
+        return
     pending: deque[Future[Outcome]] = deque()
     with ThreadPoolExecutor(threads) as pool:
+        pending.extend(pool.submit(function, item) for item in first)
+        del first
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > threads:
+            while len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

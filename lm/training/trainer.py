@@ -13,7 +13,7 @@ from lm.errors import InputError
 from lm.files import StrPath
 from lm.formats.mapped import write_mapped
 from lm.lexicon import RESERVED, Lexicon
-from lm.lines import encode, in_blocks
+from lm.lines import in_blocks
 from lm.tables import array_types
 from lm.threads import usable_cores
 from lm.training.counting import count_ngrams
@@ -34,6 +34,10 @@ class Summary:
     skipped: int = 0  # occurrences of the reserved words
     counts: list[int] = field(default_factory=list)  # of the model's n-grams, by order
     fallback_orders: list[int] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        ngrams = ", ".join(f"{count:,} {order}-grams" for order, count in enumerate(self.counts, 1))
+        return f"{ngrams}, from {self.words:,} words in {self.sentences:,} sentences"
 
     @property
     def notes(self) -> list[str]:
@@ -82,7 +86,7 @@ def train(
     plan = Plan.within(memory, order, jobs or usable_cores())
     if temp_dir is not None and not Path(temp_dir).is_dir():
         raise InputError(f"--temp-dir {temp_dir}: not a folder")
-    listed = None if vocabulary is None else " ".join(vocabulary).replace("\n", " ")
+    listed = None if vocabulary is None else list(vocabulary)
     folder = Path(temp_dir or _default_folder(output))
     summary = Summary()
     try:
@@ -133,7 +137,7 @@ def _writer(output: StrPath, mapped: bool, plan: Plan) -> AbstractContextManager
 
 def _word_ids(lines: Iterable[str], space: Workspace, summary: Summary) -> Iterator[np.ndarray]:
     for block in in_blocks(lines, _BLOCK_CHARACTERS):
-        ids, skipped = space.lexicon.add(encode(block))
+        ids, skipped = space.lexicon.add(block)
         sentences = int(np.count_nonzero(ids == END))
         summary.sentences += sentences
         summary.words += len(ids) - sentences
@@ -147,7 +151,7 @@ def _word_ids(lines: Iterable[str], space: Workspace, summary: Summary) -> Itera
         raise InputError("the text has no words to train on")
 
 
-def _among(listed: str, lexicon: Lexicon) -> np.ndarray:
+def _among(listed: list[str], lexicon: Lexicon) -> np.ndarray:
     chosen = np.zeros(len(lexicon), np.bool_)
-    chosen[lexicon.look_up(encode([listed]), 1)[0]] = True
+    chosen[lexicon.look_up(listed)[0]] = True
     return chosen

@@ -17,6 +17,7 @@ from native.ngram.query import (
     find,
     home_group,
 )
+from native.ngram.words import UNKNOWN
 
 _AHEAD = 16
 
@@ -56,9 +57,16 @@ def _raise_order(
 
 @kernel
 def score_sentences(
-    tables: Tables, ids: np.ndarray, ends: np.ndarray, start_id: int, end_id: int, totals: np.ndarray
+    tables: Tables,
+    ids: np.ndarray,
+    ends: np.ndarray,
+    start_id: int,
+    end_id: int,
+    totals: np.ndarray,
+    unknown: np.ndarray,
 ) -> None:
-    """Write the log10 probability of each sentence, `ids[ends[i - 1]:ends[i]]`, between its two markers.
+    """Write the log10 probability of each sentence, `ids[ends[i - 1]:ends[i]]`, between its two markers, and the
+    number of its unknown words.
 
     This gives the sums of `log_prob`, but takes all words through one order at a time: each then needs one lookup
     per order, and its place in memory is known in time to fetch it.
@@ -79,8 +87,9 @@ def score_sentences(
     at = 0
     for sentence in range(len(ends)):
         stop = ends[sentence] + 2 * sentence + 2
-        total = 0.0
+        total, missing = 0.0, 0
         for i in range(at + 1, stop):
             total += probs[i]
-        totals[sentence] = total
+            missing += words[i] == UNKNOWN
+        totals[sentence], unknown[sentence] = total, missing
         at = stop

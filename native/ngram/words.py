@@ -61,18 +61,17 @@ def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np
 
 
 @kernel
-def look_up_lines(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> None:
-    """Write the id of every word, and for each line the number of words up to its end."""
-    at = count = line = 0
-    while line < len(ends):
-        stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
-        if stop > at:
-            ids[count] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
-            count += 1
-        if text[stop] == NEWLINE:
-            ends[line] = count
-            line += 1
-        at = stop + 1
+def look_up_words(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> None:
+    """Write the id of every word, and turn `ends`, each just past a line break, from offsets into numbers of words."""
+    at = count = 0
+    for sentence in range(len(ends)):
+        while at < ends[sentence]:
+            stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
+            if stop > at:
+                ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
+                count += 1
+            at = stop + 1
+        ends[sentence] = count
 
 
 @kernel
