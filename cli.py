@@ -88,6 +88,10 @@ def utf8(argument: str) -> str:
     return argument.encode("utf-8", "surrogateescape").decode("utf-8")
 
 
+def counts(ctx: click.Context, parameter: click.Parameter, value: str) -> list[int]:
+    return [click.INT.convert(count, parameter, ctx) for count in value.replace(",", " ").split()]
+
+
 def explain_missing(arguments: Sequence[str]) -> None:
     """Refuse a first file that does not exist and was probably meant as a command, or as the text itself."""
     if not arguments or arguments[0].startswith("-") or os.path.exists(name := arguments[0]):
@@ -116,6 +120,10 @@ encoding_option = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark.  [default: utf-8]"
 )
 lines_option = click.option("--lines", is_flag=True, help="Take each line as exactly one sentence.")
+segmented_option = click.option(
+    "--segmented", is_flag=True, help="A line is a sentence, and its tokens are taken exactly as they stand."
+)
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
 )
@@ -145,7 +153,7 @@ corpus_options = options(
     ),
     click.option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the batches on this Dask cluster."),
-    click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary."),
+    quiet_option,
 )
 
 
@@ -225,6 +233,74 @@ def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> Non
     from reducer.corpus.jobs import Segmenting
 
     run_corpus(Segmenting(tags, lines), files, **rest)
+
+
+@main.command("train-lm")
+@files_argument
+@click.option("-o", "--output", required=True, metavar="FILE", help="The ARPA file; .gz, .xz or .bz2 compresses it.")
+@click.option("--order", type=int, default=3, metavar="N", help="The longest n-grams, from 1 to 6.  [default: 3]")
+@segmented_option
+@lines_option
+@click.option(
+    "--prune", default="", callback=counts, metavar="N,N,...", help="By order, drop n-grams seen at most this often."
+)
+@click.option("--max-vocabulary", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option("--vocabulary", "vocabulary_file", metavar="FILE", help="Keep only the words in this file.")
+@click.option("--mapped", is_flag=True, help="Write a folder that loads at once, in place of ARPA.")
+@click.option("--memory", metavar="SIZE", help="Use at most this much memory, such as 500M or 4G.")
+@click.option("--temp-dir", metavar="DIR", help="For temporary files.  [default: the output's folder]")
+@click.option("-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Threads.  [default: all cores]")
+@field_option
+@encoding_option
+@quiet_option
+def train_lm_command(files: tuple[str, ...], output: str, quiet: bool, **how: Any) -> None:
+    """Train a KenLM n-gram model, for --lm or for KenLM itself.
+
+    FILES hold raw text, which is segmented on the way, or --segmented text.
+    """
+    from reducer.corpus.output import check_not_input
+    from reducer.ngrams import train_lm
+
+    check_not_input(output, files or ["-"])
+    explain_compiling()
+    summary = train_lm(files, output, show_progress=not quiet and sys.stderr.isatty(), **how)
+    for message in summary.notes if quiet else [*summary.notes, f"{output}: {summary}"]:
+        note(message)
+
+
+@main.command()
+@files_argument
+@click.option("--lm", required=True, metavar="FILE", help="An ARPA file, a KenLM binary or a mapped model.")
+@segmented_option
+@lines_option
+@field_option
+@encoding_option
+def score(files: tuple[str, ...], lm: str, **how: Any) -> None:
+    """Score text with an n-gram model.
+
+    Writes for each line its log10 probability, its number of words and the number that the model lacks. The
+    perplexity goes to standard error.
+    """
+    from reducer.ngrams import score_files
+
+    explain_compiling()
+    note(score_files(lm, files, sys.stdout, **how))
+
+
+@main.command("map-lm")
+@click.argument("model")
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write, for --lm.")
+def map_lm(model: str, output: str) -> None:
+    """Convert an n-gram model to the form that loads at once.
+
+    MODEL is an ARPA file or a KenLM binary.
+    """
+    from lm.model import LanguageModel
+    from lm.store import check_replaceable
+
+    explain_compiling()
+    check_replaceable(output)
+    LanguageModel.load(model).save(output)
 
 
 @main.command("train-topics")

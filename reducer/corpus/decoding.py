@@ -75,29 +75,26 @@ class LineReader:
     def _decode(self, chunk: bytes, final: bool = False) -> str:
         try:
             text: str = self._decoder.decode(chunk, final)
-        except UnicodeDecodeError as error:
-            raise self._misfit(error.object[: error.start].decode(error.encoding, "replace")) from error
-        except UnicodeError as error:  # "utf-16" was named, and there is no mark to give its byte order
-            raise self._misfit("") from error
+        except UnicodeError as error:
+            before = ""  # a plain UnicodeError has no place: "utf-16" was named, and no mark gives its byte order
+            if isinstance(error, UnicodeDecodeError):
+                before = error.object[: error.start].decode(error.encoding, "replace")
+            advice = "name its encoding with --encoding (such as cp1258 or utf-16-le)"
+            raise self._error(before, f"not {self._decoder.encoding.name} text; {advice}") from error
         if "\0" in text:  # binary data, or UTF-16 without its mark, can be valid UTF-8
-            raise self._misfit(text[: text.index("\0")])
+            cause = "holds a NUL character, so it is binary, damaged or UTF-16 (for that, give --encoding utf-16-le)"
+            raise self._error(text[: text.index("\0")], cause)
         return text
 
-    def _misfit(self, before: str) -> InputError:
-        line = self._lines_read + len(split_lines("".join(self._unfinished) + before + "?"))
-        return InputError(
-            f"{self.source.name} line {line}: not {self._decoder.encoding.name} text; "
-            "name its encoding with --encoding (such as cp1258 or utf-16-le)"
-        )
+    def _error(self, before: str, cause: str) -> InputError:
+        line = self._lines_read + len(split_lines("".join([*self._unfinished, before, "?"])))
+        return InputError(f"{self.source.name} line {line}: {cause}")
 
     def _finished_lines(self, text: str) -> list[str]:
+        if self._unfinished_chars > MAX_LINE_CHARS:
+            raise self._error("", f"longer than the limit of {MAX_LINE_CHARS:,} characters; break it into lines")
         self._unfinished.append(text)
         self._unfinished_chars += len(text)
-        if self._unfinished_chars > MAX_LINE_CHARS:
-            raise InputError(
-                f"{self.source.name} line {self._lines_read + 1}: longer than the limit of "
-                f"{MAX_LINE_CHARS:,} characters; break it into lines"
-            )
         if "\n" not in text and "\r" not in text:
             return []
         lines = split_lines("".join(self._unfinished))

@@ -81,7 +81,7 @@ def test_a_mark_wins_over_the_named_encoding(write):
         (b"a\r\nb\r\n" + "Đi ăn".encode("cp1258"), "utf-8", "line 3: not utf-8 text.*--encoding"),
         (b"a\n" * 50_000 + b"\xff", "utf-8", "line 50001: not utf-8"),
         ("a\nđ".encode()[:-1], "utf-8", "line 2: not utf-8"),
-        ("abc".encode("utf-16-le"), "utf-8", "line 1: not utf-8 text.*utf-16-le"),
+        ("abc".encode("utf-16-le"), "utf-8", "line 1: holds a NUL.*--encoding utf-16-le"),
         ("abc".encode("utf-16-le"), "utf-16", "utf-16-le"),
         (b"abc", "klingon", "--encoding klingon"),
         (b"abc", "hex", "--encoding hex"),
@@ -118,8 +118,9 @@ def test_plain_text_keeps_blank_lines_and_is_unwrapped_only_on_request(write):
         as_table([[*row, "", ""] for row in ROWS]),
         as_table([row[1:] for row in ROWS]),
         "text\n" + CLEAN["a.txt"],
+        as_table(ROWS, delimiter="\t").replace("\t", "; ").replace(TEXTS[0], f'"{TEXTS[0]}"'),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_tables_as_spreadsheets_save_them(write, content):
     assert list(read_texts([write("a.csv", content)])) == TEXTS

@@ -14,7 +14,7 @@ from reducer.corpus.formats.block import Block, Parsed, Reject, to_json
 NEW_COLUMN = "reduced"
 HEADER_WITHIN_LINES = 100
 
-_DELIMITERS = {"csv": ",;\t|", "tsv": "\t"}
+_DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
 _NO_DELIMITER = "\0"  # never in decoded text
 
 # The row's first line number, its text as written, and its cells (None if its quotation marks are broken).
@@ -37,6 +37,11 @@ class Header:
     def splits_at(self) -> str:
         """A lone column is saved with bare commas wherever the list separator is a semicolon."""
         return _NO_DELIMITER if len(self.names) == 1 else self.delimiter
+
+    @property
+    def spaced(self) -> bool:
+        """A space follows each delimiter, as in a table typed by hand, and is no part of the next cell."""
+        return self.row.count(self.delimiter + " ") == self.row.count(self.delimiter) > 0
 
 
 @dataclass
@@ -117,7 +122,7 @@ def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block]:
     positions = [header.names.index(field) if field in header.names else keys.index(_key(field)) for field in fields]
 
     block = TableBlock(len(header.row), reader.source.name, header, positions, [], opens_table=True)
-    rows = _rows(chain(top[header_line - 1 :], lines), header.splits_at, header_line)
+    rows = _rows(chain(top[header_line - 1 :], lines), header.splits_at, header.spaced, header_line)
     for row in islice(rows, 1, None):
         if block.size >= CHUNK_BYTES:
             yield block
@@ -150,7 +155,7 @@ def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> t
     rows = [
         (number, row, [cell.strip() for cell in cells], delimiter)
         for delimiter in _DELIMITERS[reader.source.format]
-        for number, row, cells in _rows(iter(top), delimiter, 1)
+        for number, row, cells in _rows(iter(top), delimiter, spaced=True, number=1)
         if cells and not _is_empty(cells)
     ]
     rows.sort(key=lambda row: (row[0], -len(row[2])))
@@ -165,7 +170,7 @@ def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> t
     )
 
 
-def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
+def _rows(lines: Iterator[str], delimiter: str, spaced: bool, number: int) -> Iterator[Row]:
     given_back: list[str] = []
     taken: list[str] = []
 
@@ -179,9 +184,10 @@ def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
 
     while line := next_line():
         taken[:] = [line]
-        cells: list[str] | None = line.rstrip("\r\n").split(delimiter)
+        bare = line.rstrip("\r\n").split(delimiter)
+        cells: list[str] | None = [cell.lstrip(" ") for cell in bare] if spaced else bare
         if '"' in line:
-            quoted = _quoted_cells(chain([line], further_lines()), delimiter)
+            quoted = _quoted_cells(chain([line], further_lines()), delimiter, spaced)
             if quoted is None:
                 given_back += reversed(taken[1:])
                 del taken[1:]
@@ -192,9 +198,9 @@ def _rows(lines: Iterator[str], delimiter: str, number: int) -> Iterator[Row]:
         number += len(taken)
 
 
-def _quoted_cells(lines: Iterator[str], delimiter: str) -> list[str] | None:
+def _quoted_cells(lines: Iterator[str], delimiter: str, spaced: bool) -> list[str] | None:
     try:
-        cells = next(csv.reader(lines, delimiter=delimiter, strict=True))
+        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True))
     except csv.Error:
         return None
     swallows_rows = delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells)
