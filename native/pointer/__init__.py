@@ -1,0 +1,1 @@
+"""The pointer network and its beam search, over a CPU and a CUDA back end."""

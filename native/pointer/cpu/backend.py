@@ -1,0 +1,115 @@
+"""`Backend` on the CPU: one thread, with the GIL released inside each operation."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from native.jit import kernel, step
+from native.pointer.backend import NEVER, Candidates, Memory, Window, padded
+from native.pointer.cpu import attention, dense, projection
+from native.pointer.cpu.tile import COLUMNS, ROWS
+from native.pointer.mixture import mix_row
+from native.simd import LANES
+
+Array = np.ndarray
+
+# The integer sweep may swap words that are nearly tied, so it keeps a few more than the search needs.
+SPARE_CANDIDATES = 4
+_CACHE_LINE = 64
+
+
+class Dense(NamedTuple):
+    panels: Array
+    bias: Array
+    width: int
+
+
+class Projection(NamedTuple):
+    weight: Array
+    bias: Array
+    rough: tuple[Array, Array, Array]
+
+
+def batch_rows(words: int) -> int:
+    return 384
+
+
+def empty(shape: tuple[int, ...], dtype: type) -> Array:
+    """Starts on a cache line: a vector that straddles two takes twice as long to load."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def upload(array: Array) -> Array:
+    return np.ascontiguousarray(array)
+
+
+def download(array: Array, count: int) -> Array:
+    return array[:count]
+
+
+def pack_affine(weight: Array, bias: Array) -> Dense:
+    blocks = padded(weight, COLUMNS).reshape(-1, COLUMNS, weight.shape[1]).transpose(0, 2, 1)
+    panels = empty(blocks.shape, np.float32)
+    panels[...] = blocks
+    return Dense(panels, bias, len(bias))
+
+
+def pack_lstm(weight: Array, bias: Array) -> Dense:
+    order = np.arange(bias.size).reshape(4, -1, LANES).transpose(1, 0, 2).ravel()
+    return pack_affine(weight.reshape(bias.size, -1)[order], bias.ravel()[order])
+
+
+def pack_projection(weight: Array, bias: Array, shortlist: int) -> Projection:
+    rough_bias = padded(bias[:shortlist], COLUMNS, value=NEVER)
+    panels = empty((len(rough_bias) // COLUMNS, weight.shape[1] // 2, COLUMNS), np.int32)
+    panels[-1] = 0
+    units, word = np.zeros_like(rough_bias), np.empty(weight.shape[1], np.int16)
+    projection.pack(weight, shortlist, word, word.view(np.int32), panels, units)
+    return Projection(weight, bias, (panels, units, rough_bias))
+
+
+def projection_space(layer: Projection, rows: int) -> tuple[Array, ...]:
+    inputs = empty((rows, layer.weight.shape[1]), np.int16)
+    return inputs, inputs.view(np.int32), empty((rows,), np.float32), empty((rows, LANES), np.float32), _tile()
+
+
+# Kernels get plain tuples, whose types numba looks up several times faster than those of named ones.
+def gather(count: int, width: int, indices: Array, source: Window, target: Window) -> None:
+    dense.gather(count, width, indices, tuple(source), tuple(target))
+
+
+def affine(count: int, layer: Dense, source: Window, target: Window, floor: float) -> None:
+    dense.affine(count, *layer, tuple(source), tuple(target), floor, _tile())
+
+
+def lstm(count: int, layer: Dense, source: Window, target: Window) -> None:
+    dense.lstm(count, layer.panels, layer.bias, tuple(source), tuple(target), _tile())
+
+
+def attend(count: int, owners: Array, memory: Memory, *arguments: Any) -> None:
+    attention.attend(count, owners, tuple(memory), *arguments)
+
+
+def project(
+    count: int, layer: Projection, space: Any, source: Window, owners: Array, menus: Array, out: Candidates
+) -> None:
+    *_, sums, _ = space
+    projection.sweep(count, layer.rough, space, tuple(source), menus.shape[1], out.ids, out.values)
+    projection.rescore(count, layer.weight, layer.bias, sums, tuple(source), owners, menus, tuple(out))
+
+
+_mix_row = step(mix_row)
+
+
+@kernel
+def mix(count: int, *arguments: Any) -> None:
+    for row in range(count):
+        _mix_row(row, *arguments)
+
+
+def _tile() -> Array:
+    return empty((ROWS, COLUMNS), np.float32)

@@ -1,0 +1,49 @@
+"""exp, sigmoid and tanh on sixteen lanes, to about float32's own precision."""
+
+import math
+from typing import Any
+
+from llvmlite import ir
+from numba.extending import intrinsic
+
+from native.jit import step
+from native.simd import LANES, fma, maximum, minimum, splat
+
+# Adding this rounds a float32 to a whole number, and leaves that number's biased exponent in the lowest bits.
+_ROUNDER = 1.5 * 2**23 + 127
+_LOG2_E = math.log2(math.e)
+# ln 2 in two parts, the first so short that its multiples are exact.
+_LN2_HIGH = 355 / 512
+_LN2_LOW = math.log(2) - _LN2_HIGH
+
+
+@intrinsic
+def _lowest_bits_as_exponent(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(32), LANES)
+        return builder.bitcast(builder.shl(builder.bitcast(args[0], integers), integers([23] * LANES)), args[0].type)
+
+    return vector(vector), generate
+
+
+@step(forceinline=True)
+def exp(x: Any) -> Any:
+    """The argument is held within ±60, so that neither the result nor its products become slow subnormals."""
+    x = minimum(maximum(x, splat(-60.0)), splat(60.0))
+    rounded = fma(x, splat(_LOG2_E), splat(_ROUNDER))
+    twos = rounded + splat(-_ROUNDER)
+    rest = fma(twos, splat(-_LN2_LOW), fma(twos, splat(-_LN2_HIGH), x))
+    series = fma(rest, splat(1 / 720), splat(1 / 120))
+    for coefficient in (1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        series = fma(rest, series, splat(coefficient))
+    return series * _lowest_bits_as_exponent(rounded)
+
+
+@step(forceinline=True)
+def sigmoid(x: Any) -> Any:
+    return splat(1.0) / (splat(1.0) + exp(x * splat(-1.0)))
+
+
+@step(forceinline=True)
+def tanh(x: Any) -> Any:
+    return splat(1.0) + splat(-2.0) / (splat(1.0) + exp(x + x))

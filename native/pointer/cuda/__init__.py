@@ -1,0 +1,1 @@
+"""The CUDA back end of the pointer network (extra `cuda`)."""

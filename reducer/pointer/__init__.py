@@ -1,0 +1,1 @@
+"""Pointer-generator networks (See, Liu and Manning 2017): importing checkpoints and decoding them."""

@@ -1,0 +1,88 @@
+"""The bare network, tokens in and tokens out, exactly as pointer_summarizer decodes."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+from lm.errors import InputError
+from lm.files import StrPath
+from native.pointer.ids import STOP, UNKNOWN
+from native.pointer.layers import Layers
+from native.pointer.network import Network
+from native.pointer.search import likeliest_words, plan_batches, search
+from reducer.pointer.devices import choose_backend
+from reducer.pointer.model import PointerModel
+from reducer.pointer.settings import Settings
+from reducer.pointer.vocabulary import SPECIAL_WORDS, TOKEN
+
+# Lines are sorted by length within a stretch of so many batches.
+_BATCHES_PER_STRETCH = 4
+
+
+class Decoded(NamedTuple):
+    """`ids` ends with the stop token if `finished`. An empty source has no score. `cut` counts its unread tokens."""
+
+    words: list[str]
+    ids: list[int]
+    score: float | None
+    finished: bool
+    cut: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    def to_json(self) -> str:
+        record = {"output": self.words, "output_ids": self.ids, "avg_log_prob": self.score}
+        return json.dumps(record | {"finished": self.finished, "cut": self.cut}, ensure_ascii=False)
+
+
+class Decoder:
+    def __init__(self, model: PointerModel, device: str = "auto") -> None:
+        self.model = model
+        self._layers = Layers(choose_backend(device), model.weights, len(model.vocabulary), shortlist=None)
+
+    @classmethod
+    def load(cls, folder: StrPath, device: str = "auto") -> Self:
+        return cls(PointerModel.load(folder), device)
+
+    def decode(self, lines: Iterable[str], **overrides: Any) -> Iterator[Decoded]:
+        """Lazy, batched and in order. The keywords are the fields of `Settings`, and default to the model's."""
+        settings = replace(self.model.settings, **overrides)
+        stretch = _BATCHES_PER_STRETCH * max(
+            1, self._layers.backend.batch_rows(self._layers.shortlist) // settings.beam
+        )
+        remaining = iter(lines)
+        stretches = iter(lambda: list(islice(remaining, stretch)), [])
+        return (decoded for some in stretches for decoded in self._decode_stretch(some, settings))
+
+    def _decode_stretch(self, lines: list[str], settings: Settings) -> list[Decoded]:
+        vocabulary, size = self.model.vocabulary, len(self.model.vocabulary)
+        sources, unknown_words, cuts = [], [], []
+        for tokens in map(TOKEN.findall, lines):
+            ids, unknown = vocabulary.extend(tokens[: settings.max_source], copying=self.model.architecture.pointer)
+            sources.append(ids)
+            unknown_words.append(dict(enumerate(unknown, size)))
+            cuts.append(len(tokens) - len(ids))
+
+        decoded = [Decoded([], [], None, True, 0) for _ in lines]
+        for batch in plan_batches(self._layers, list(map(len, sources)), settings.beam):
+            upstream = settings.coverage_rule == "upstream"
+            network = Network(self._layers, [sources[index] for index in batch], settings.beam, upstream)
+            propose = partial(likeliest_words, network)
+            ranked = search(propose, len(batch), settings.beam, settings.min_steps, settings.max_steps)
+            for index, hypotheses in zip(batch, ranked, strict=True):
+                if not hypotheses:
+                    raise InputError("the model's weights are so large that its probabilities overflow")
+                ids, score = hypotheses[0]
+                # With a short vocabulary, an id may name neither a known word nor one of the source's.
+                words = [
+                    vocabulary.words[word] if word < size else unknown_words[index].get(word, SPECIAL_WORDS[UNKNOWN])
+                    for word in ids
+                    if word != STOP
+                ]
+                decoded[index] = Decoded(words, ids, score, ids[-1] == STOP, cuts[index])
+        return decoded

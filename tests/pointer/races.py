@@ -1,0 +1,69 @@
+"""Makes numba's CUDA simulator fail on a data race, a negative index, or a read of memory that was never written.
+
+Two accesses race if they come from different threads, one writes, and no barrier of a common block lies between.
+"""
+
+import sys
+import threading
+
+import numpy as np
+from numba.cuda.simulator import kernel, kernelapi
+from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray
+
+_lock = threading.Lock()
+_accesses = {}
+
+
+class Watched(np.ndarray):
+    def __getitem__(self, index):
+        value = super().__getitem__(index)
+        if self._note(index, writes=False):
+            assert value == value and value != _poison(self.dtype), "read before it was written"
+        return value
+
+    def __setitem__(self, index, value):
+        self._note(index, writes=True)
+        super().__setitem__(index, value)
+
+    def _note(self, index, writes):
+        thread, index = threading.current_thread(), index if isinstance(index, tuple) else (index,)
+        if not isinstance(thread, kernel.BlockThread) or len(index) < self.ndim or isinstance(index[-1], slice):
+            return False
+        assert min(index) >= 0, "negative index"
+        address = self.ctypes.data + sum(int(i) * stride for i, stride in zip(index, self.strides, strict=True))
+        block, barriers = thread._manager, getattr(thread, "barriers", 0)
+        with _lock:
+            earlier = _accesses.setdefault(address, set())
+            for other, other_barriers, other_writes in earlier:
+                ordered = other is thread or (other._manager is block and other_barriers != barriers)
+                assert ordered or not (writes or other_writes), "data race"
+            earlier.add((thread, barriers, writes))
+        return True
+
+
+def _poison(dtype):
+    return np.nan if np.dtype(dtype).kind == "f" else -12345
+
+
+def watched(shape, dtype):
+    return np.full(shape, _poison(dtype), dtype).view(Watched)
+
+
+def watch(monkeypatch, backend):
+    def shared_array(self, shape, dtype):
+        caller = sys._getframe(1)
+        key = threading.current_thread()._manager, caller.f_code, caller.f_lineno
+        return self._allocations.setdefault(key, watched(shape, dtype.name))
+
+    def counted_barrier(self, barrier=kernel.BlockThread.syncthreads):
+        barrier(self)
+        self.barriers = getattr(self, "barriers", 0) + 1
+
+    def fresh_launch(module, push=kernel._push_kernel_context):
+        _accesses.clear()
+        return push(module)
+
+    monkeypatch.setattr(kernelapi.FakeCUDAShared, "array", shared_array)
+    monkeypatch.setattr(kernel.BlockThread, "syncthreads", counted_barrier)
+    monkeypatch.setattr(kernel, "_push_kernel_context", fresh_launch)
+    monkeypatch.setattr(backend, "empty", lambda shape, dtype: FakeCUDAArray(watched(shape, dtype)))
