@@ -33,6 +33,7 @@ class Alphabet(NamedTuple):
 
     kind: np.ndarray
     lower: np.ndarray
+    upper: np.ndarray  # of Latin letters
     composed: np.ndarray  # [letter, mark - 0x300], or 0
     toneless: np.ndarray  # [letter] -> the letter without its tone, and the tone's mark - 0x300
     shape: np.ndarray  # of a sign that stands alone

@@ -201,6 +201,8 @@ def _sign(scan: Scan, start: int, quoting: bool) -> tuple:
         return end, SYMBOL
     if sign == _QUOTE or sign == _APOSTROPHE:
         trails = kinds[end] > DIGIT
+        if not (leads or quoting) and kinds[start - 1] == DIGIT:
+            return end, SYMBOL  # inches or minutes
         return end, CLOSE_QUOTE if (trails and not leads) or (quoting and (trails or not leads)) else OPEN_QUOTE
     if shape == STOP or shape == ELLIPSIS:
         while kinds[end] == SIGN and STOP <= _sign_shape(scan, end) <= ELLIPSIS:

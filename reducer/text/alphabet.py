@@ -41,6 +41,7 @@ def build_alphabet() -> Alphabet:
     kind[: len(characters)] = [_kind(character) for character in characters]
     kind[0xE0000:_TABLE_SIZE] = kinds.HIDDEN
     lower = np.array([ord(character.lower()[0]) for character in characters], np.uint32)
+    upper = np.array([ord(c.upper() if len(c.upper()) == 1 else c) for c in characters[:_LATIN_END]], np.uint32)
     composed = np.zeros((_LATIN_END, _MARKS), np.uint16)
     toneless = np.zeros((_LATIN_END, 2), np.uint16)
     for point in (*range(0x41, 0x250), *range(0x1E00, _LATIN_END)):
@@ -53,7 +54,7 @@ def build_alphabet() -> Alphabet:
     shape = np.full(0x10000, kinds.SYMBOL, np.uint8)
     for value, signs in _SIGNS.items():
         shape[[ord(sign) for sign in signs]] = value
-    return Alphabet(kind, lower, composed, toneless, shape)
+    return Alphabet(kind, lower, upper, composed, toneless, shape)
 
 
 def _kind(character: str) -> int:

@@ -53,6 +53,14 @@ class Batch:
     def joined(self) -> str:
         return "\n".join(self.texts)
 
+    @cached_property
+    def sentence_texts(self) -> np.ndarray:
+        """The text that each sentence is in."""
+        return np.arange(len(self.texts)).repeat(self.text_sentences[1:] - self.text_sentences[:-1])
+
+    def sentence(self, number: int) -> str:
+        return self.joined[self.words.start[self.bounds[number]] : self.words.end[self.bounds[number + 1] - 1]]
+
     def spellings(self, first: int = 0, end: int | None = None) -> list[str]:
         """Words as the user typed them."""
         spans = zip(self.words.start[first:end].tolist(), self.words.end[first:end].tolist(), strict=True)
@@ -91,6 +99,13 @@ def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def sum_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The sum of values[bounds[k] : bounds[k + 1]] for each k."""
+    sums = np.zeros(len(values) + 1, np.int64)
+    values.cumsum(out=sums[1:])
+    return sums[bounds[1:]] - sums[bounds[:-1]]
 
 
 def _label(model: crf.Crf, units: Units, bounds: np.ndarray) -> np.ndarray:

@@ -58,6 +58,15 @@ def keys_of(phrases: Sequence[str]) -> np.ndarray:
     return phrase_keys(tables().alphabet, phrases)[1]
 
 
+def pack_words(words: Sequence[str]) -> np.ndarray:
+    """Models save their words, not keys, so that they outlast any change in how keys are made."""
+    return np.frombuffer("".join(f"{word}\n" for word in words).encode(errors="replace"), np.uint8)
+
+
+def unpack_words(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode(errors="replace").split("\n")[:-1]
+
+
 def _pipeline() -> Path:
     """Found without importing underthesea, which takes longer than a whole short run."""
     spec = importlib.util.find_spec("underthesea")

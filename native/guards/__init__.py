@@ -1,0 +1,1 @@
+"""Constraints that keep a reduction true and tidy."""

@@ -1,0 +1,147 @@
+"""Rules within a phrase: numbers with their bounds and units, whole names, ranks, owners and small linking words."""
+
+import numpy as np
+
+from native.guards.cues import (
+    BOUND,
+    CONDITION,
+    CONTRAST,
+    INSIDE,
+    LABEL,
+    LEADS,
+    LIGHT,
+    LINK,
+    MEASURE,
+    OF,
+    QUALIFIER,
+    RANGE,
+    RANK,
+    RELATION,
+    PLACE,
+    REPORT,
+    VAGUE,
+)
+from native.guards.sentence import (
+    Words,
+    bind,
+    is_noun,
+    is_verb,
+    need_after,
+    need_before,
+    next_pause,
+    opens_predicate,
+    phrase_end,
+)
+from native.jit import step
+from native.text.kinds import (
+    ADJECTIVE,
+    CLASSIFIER,
+    COMMA,
+    COORDINATOR,
+    DASH,
+    LOWER,
+    NAME,
+    NUMBER,
+    NUMERAL,
+    PREPOSITION,
+    SYMBOL,
+    TITLE,
+    UNIT,
+)
+
+
+@step
+def _is_number(words: Words, at: int) -> bool:
+    return words.shape[at] == NUMBER or (words.tag[at] == NUMERAL and words.shape[at] < SYMBOL and not words.cue[at] & VAGUE)
+
+
+@step
+def _is_measure(words: Words, at: int) -> bool:
+    return words.cue[at] & MEASURE != 0 or words.tag[at] == UNIT or words.shape[at] == SYMBOL
+
+
+@step
+def _cue_start(words: Words, at: int) -> int:
+    while words.cue[at] & INSIDE:
+        at -= 1
+    return at
+
+
+@step
+def guard_numbers(words: Words, first: int, end: int) -> None:
+    at = first
+    while at < end:
+        if not _is_number(words, at):
+            at += 1
+            continue
+        start, stop = at, at + 1
+        while start > first and words.cue[_cue_start(words, start - 1)] & BOUND:
+            start = _cue_start(words, start - 1)
+        labelled = at > first and words.cue[at - 1] & LABEL != 0 and words.shape[at] == NUMBER
+        while stop < end:
+            ranged = stop + 1 < end and (words.cue[stop] & RANGE or words.shape[stop] == DASH)
+            if ranged and _is_number(words, stop + 1):
+                stop += 2
+            elif words.cue[stop] & INSIDE or (not labelled and (_is_measure(words, stop) or _is_number(words, stop))):
+                stop += 1
+            else:
+                break
+        bind(words, start, stop)
+        if labelled:
+            need_after(words, at - 1, at, at)
+        elif stop < end and _is_number(words, stop - 1) and is_noun(words, stop) and words.shape[stop] == LOWER:
+            counted = stop + (words.tag[stop] == CLASSIFIER and stop + 1 < end and is_noun(words, stop + 1))
+            need_after(words, stop - 1, stop, counted)
+        at = stop
+
+
+@step
+def _noun_phrase_end(words: Words, at: int, end: int) -> int:
+    while at < end and words.shape[at] < COMMA and not opens_predicate(words, at):
+        if PREPOSITION <= words.tag[at] <= COORDINATOR and not words.cue[at] & OF:
+            break
+        at += 1
+    return at
+
+
+@step
+def guard_nouns(words: Words, first: int, end: int) -> None:
+    for at in range(first, end):
+        cue, after = words.cue[at], phrase_end(words, at, end)
+        if cue & INSIDE:
+            bind(words, at - 1, at + 1)
+        if at > first and cue & QUALIFIER and words.shape[at - 1] < COMMA:
+            need_after(words, at - 1, at, at)
+        if after + 1 < end and words.shape[after] == DASH and words.tag[at] == words.tag[after + 1] == NAME:
+            bind(words, at, after + 2)
+        if after == end or words.shape[after] >= COMMA:
+            continue
+        if words.tag[at] == words.tag[after] == NAME and words.shape[at] == words.shape[after] == TITLE and not cue & PLACE:
+            bind(words, at, after + 1)
+        if cue & RANK and is_noun(words, after):
+            bind(words, at, after + 1)
+        if cue & RELATION:
+            need_before(words, after, _noun_phrase_end(words, after, end), at)
+        if cue & OF:
+            # An owner must not take the place of what it owns.
+            head = at
+            while head > first + 1 and words.tag[head - 1] == ADJECTIVE:
+                head -= 1
+            head -= head > first and is_verb(words, head - 1)  # often a noun that the tagger misread
+            while head > first and is_noun(words, head - 1):
+                head -= 1
+            need_before(words, at, _noun_phrase_end(words, after, end), min(head, max(at - 1, first)))
+
+
+@step
+def guard_links(words: Words, first: int, end: int) -> None:
+    for at in range(first, end - 1):
+        cue, after = words.cue[at], phrase_end(words, at, end)
+        if cue & LEADS and after < end and words.shape[after] != COMMA:
+            # A linking word goes on with its own phrase, not with a later one.
+            stop = next_pause(words, after + 1, end, np.int64(CONTRAST | CONDITION))
+            need_after(words, after - 1, after, stop - 1)
+        if is_verb(words, at) and is_verb(words, at + 1) and not cue & (LIGHT | REPORT | INSIDE):
+            # Any verb may be one that takes back the next, as "refuse" and "forget" do.
+            if not words.cue[at + 1] & (REPORT | LINK):
+                need_before(words, at + 1, at + 2, at)

@@ -1,0 +1,73 @@
+"""Applying every rule to a batch, and turning the result into allowed arcs."""
+
+import numpy as np
+
+from native.guards.cues import INSIDE, LEADS
+from native.guards.frames import guard_conditions, guard_denials, guard_scopes, guard_speakers, guard_subjects
+from native.guards.phrases import guard_links, guard_nouns, guard_numbers
+from native.guards.punctuation import body_end, guard_pairs, weld
+from native.guards.sentence import Guards, Words
+from native.jit import kernel
+from native.search.lattice import NEVER, Lattice
+from native.text.kinds import CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, STOP, SYMBOL, Units
+
+
+@kernel
+def apply_rules(
+    text: np.ndarray,
+    units: Units,
+    tags: np.ndarray,
+    cues: np.ndarray,
+    bounds: np.ndarray,
+    meaning: bool,
+    guards: Guards,
+    stack: np.ndarray,
+) -> None:
+    """Fill `guards`. Without `meaning`, only the rules of form apply."""
+    words = Words(units.shape, tags, cues, guards.earliest, guards.latest, guards.required)
+    for sentence in range(len(bounds) - 1):
+        first, end = bounds[sentence], bounds[sentence + 1]
+        for at in range(first, end):
+            guards.earliest[at], guards.latest[at] = first - 1, end
+        weld(words, units, guards.welded, first, end)
+        guard_pairs(words, units, text, first, end, stack)
+        end = body_end(units.shape, first, end)
+        if meaning:
+            guard_links(words, first, end)
+            guard_numbers(words, first, end)
+            guard_nouns(words, first, end)
+            guard_scopes(words, first, end)
+            guard_conditions(words, first, end)
+            guard_denials(words, first, end)
+            guard_speakers(words, first, end)
+            guard_subjects(words, first, end)
+
+
+@kernel
+def allow_arcs(
+    lattice: Lattice, guards: Guards, shape: np.ndarray, cues: np.ndarray, keep: np.ndarray, cut: float
+) -> None:
+    """Start each arc that the guards allow at keep[j], plus `cut` if it skips words, and forbid the others."""
+    for sentence in range(len(lattice.first)):
+        first, end = lattice.first[sentence], lattice.end[sentence]
+        size = end - first + 2
+        for j in range(first, end + 1):
+            row = lattice.offset[sentence] + (j - first + 1) * size + 1 - first
+            for i in range(first - 1, j - 1):
+                lattice.arcs[row + i] = NEVER
+            score, earliest = (keep[j], guards.earliest[j]) if j < end else (np.float32(0), first)
+            lattice.arcs[row + j - 1] = score
+            closes = j == end or COMMA <= shape[j] <= ELLIPSIS or shape[j] >= CLOSE
+            for i in range(j - 2, earliest - 1, -1):
+                if guards.required[i + 1]:
+                    break
+                if i < first:
+                    tidy = not closes and shape[j] != OPEN and shape[j] != SYMBOL
+                elif guards.latest[i] < j:
+                    tidy = False
+                elif COMMA <= shape[i] <= OPEN_QUOTE:
+                    tidy = (not closes and shape[j] != OPEN) or (STOP <= shape[i] <= ELLIPSIS and j == end)
+                else:
+                    tidy = not (closes and cues[i - (cues[i] == INSIDE)] & LEADS and shape[i + 1] < COMMA)
+                if tidy:
+                    lattice.arcs[row + i] = score + cut

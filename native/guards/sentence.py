@@ -1,0 +1,125 @@
+"""What the rules see of a sentence, and the ways in which they constrain it.
+
+"Keep X only with Y" is a limit on arcs whenever X lies in a stretch that touches Y: no arc may jump over Y into that
+stretch. So two numbers a word carry every rule, and the search stays exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from native.guards.cues import AUXILIARY, CONTRAST, COPULA, INSIDE, LINK, NEGATION, PASSIVE
+from native.jit import step
+from native.text.kinds import ADJECTIVE, CLOSE, COMMA, ELLIPSIS, OPEN, PRONOUN, SYMBOL, UNIT, VERB
+
+
+class Guards(NamedTuple):
+    """An entry for each word of a batch. A sentence's start counts as the word before its first."""
+
+    earliest: np.ndarray  # if this word is kept, the kept word before it is this one or a later one
+    latest: np.ndarray  # and the kept word after it is this one or an earlier one
+    required: np.ndarray
+    welded: np.ndarray  # to the word before, with no space between
+
+
+class Words(NamedTuple):
+    shape: np.ndarray
+    tag: np.ndarray
+    cue: np.ndarray
+    earliest: np.ndarray
+    latest: np.ndarray
+    required: np.ndarray
+
+
+@step
+def need_before(words: Words, start: int, stop: int, anchor: int) -> None:
+    """Words in [start, stop) are kept only with one from `anchor` up to `start`."""
+    for at in range(start, stop):
+        words.earliest[at] = max(words.earliest[at], anchor)
+
+
+@step
+def need_after(words: Words, start: int, stop: int, anchor: int) -> None:
+    """Words in [start, stop) are kept only with one from `stop` through `anchor`."""
+    for at in range(start, stop):
+        words.latest[at] = min(words.latest[at], anchor)
+
+
+@step
+def bind(words: Words, start: int, stop: int) -> None:
+    """Words in [start, stop) stay or go together."""
+    for at in range(start + 1, stop):
+        words.earliest[at], words.latest[at - 1] = at - 1, at
+
+
+@step
+def phrase_end(words: Words, at: int, end: int) -> int:
+    """The word after the cue phrase that starts here."""
+    at += 1
+    while at < end and words.cue[at] & INSIDE:
+        at += 1
+    return at
+
+
+@step
+def is_pause(words: Words, at: int) -> bool:
+    return COMMA <= words.shape[at] <= ELLIPSIS
+
+
+@step
+def is_verb(words: Words, at: int) -> bool:
+    return VERB <= words.tag[at] < ADJECTIVE and words.shape[at] < SYMBOL
+
+
+@step
+def is_predicate(words: Words, at: int) -> bool:
+    return VERB <= words.tag[at] < PRONOUN and words.shape[at] < SYMBOL
+
+
+@step
+def is_noun(words: Words, at: int) -> bool:
+    return (words.tag[at] <= UNIT or words.tag[at] == PRONOUN) and words.shape[at] < SYMBOL
+
+
+@step
+def opens_predicate(words: Words, at: int) -> bool:
+    return is_verb(words, at) or words.cue[at] & (AUXILIARY | NEGATION | PASSIVE | COPULA) != 0
+
+
+@step
+def next_pause(words: Words, at: int, end: int, cues: int) -> int:
+    """The next punctuation outside brackets, or word with one of `cues`, or else the end."""
+    depth = 0
+    while at < end:
+        depth += (words.shape[at] == OPEN) - (words.shape[at] == CLOSE)
+        if depth < 0 or (depth == 0 and (is_pause(words, at) or words.cue[at] & cues)):
+            break
+        at += 1
+    return at
+
+
+@step
+def clause_end(words: Words, at: int, end: int) -> int:
+    """Where the clause that `at` is in ends. It runs on past a comma if a verb with no subject of its own follows."""
+    stop = next_pause(words, at, end, np.int64(CONTRAST))
+    while stop + 1 < end and words.shape[stop] == COMMA and is_verb(words, stop + 1):
+        if words.cue[stop + 1] & (CONTRAST | LINK):
+            break
+        stop = next_pause(words, stop + 1, end, np.int64(CONTRAST))
+    return stop
+
+
+@step
+def find_cue(words: Words, start: int, stop: int, cues: int) -> int:
+    """The first word in [start, stop) with one of `cues`, or `stop`."""
+    while start < stop and not words.cue[start] & cues:
+        start += 1
+    return start
+
+
+@step
+def find_predicate(words: Words, start: int, stop: int) -> int:
+    """The first verb or adjective in [start, stop) that is more than an auxiliary, or `stop`."""
+    while start < stop and (not is_predicate(words, start) or words.cue[start] & (AUXILIARY | PASSIVE | INSIDE)):
+        start += 1
+    return start

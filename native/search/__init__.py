@@ -1,0 +1,1 @@
+"""Choosing the words to keep: arc scores, constraints and the Viterbi search."""

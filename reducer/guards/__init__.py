@@ -1,0 +1,1 @@
+"""The words that limit a claim, and the constraints that follow from them."""

@@ -1,0 +1,1 @@
+"""The ways of reducing, a file each."""

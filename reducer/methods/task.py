@@ -1,0 +1,112 @@
+"""A batch and a budget, worked out into what every method needs: pieces, guards, lengths and limits."""
+
+import unicodedata
+from functools import cached_property
+
+import numpy as np
+
+from native.guards.sentence import Guards
+from native.text import kinds
+from native.text.rebuilding import measure
+from native.text.sentences import WHOLE_TEXTS
+from reducer.budget import Budget
+from reducer.guards.constraints import find_cues, find_guards
+from reducer.text.analysis import Batch, analyse, sum_runs
+from reducer.text.tables import tables
+
+# The search is quadratic in a sentence's words, so a longer one is searched in pieces that share its limit.
+PIECE_WORDS = 200
+PIECE_CHARS = 2000
+NO_LIMIT = 1 << 40
+
+
+class Task:
+    """A piece is nearly always a sentence. A group is the pieces that share a limit: a sentence, or a whole text."""
+
+    def __init__(self, batch: Batch, budget: Budget, *, guarded: bool = True) -> None:
+        self.batch, self.budget = batch, budget
+        self.bounds = _pieces(batch)  # each piece's first word, then the end
+        self.group_words = batch.bounds[batch.text_sentences] if budget.per == "line" else batch.bounds
+        self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
+        self.cues = find_cues(batch, self.bounds)
+        self.guards: Guards = find_guards(batch, self.bounds, self.cues, meaning=guarded)
+        self.wanted = self._find_phrases()  # the words of the `keep` phrases
+        self.guards.required[self.wanted] = True
+        if budget.ratio is None:
+            self.lengths, self.wholes = self.measure(self.guards.earliest)
+        else:
+            self.lengths = batch.is_topic.astype(np.int64)
+            self.wholes = sum_runs(self.lengths, self.bounds)
+
+    @cached_property
+    def syllables(self) -> np.ndarray:
+        """Each word's length as `str.split` counts it; none for punctuation."""
+        tokens = self.batch.word_tokens
+        return (tokens[1:] - tokens[:-1]) * (self.batch.words.shape < kinds.SYMBOL)
+
+    @cached_property
+    def limits(self) -> np.ndarray:
+        """For each group, the most that the `lengths` of its kept words may add up to."""
+        budget, totals = self.budget, sum_runs(self.wholes, self.groups)
+        if budget.ratio is not None:
+            return rounded_up(budget.ratio * totals)
+        # Lengths in characters count a space before every word, the first included.
+        limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
+        limits = np.full(len(totals), limit)
+        by_line = budget.per == "line"
+        for group in range(len(totals)) if by_line else np.flatnonzero(self.groups[1:] - self.groups[:-1] > 1):
+            text = self.batch.texts[group] if by_line else self.batch.sentence(group)
+            length = len(text.split()) if budget.max_words else len(unicodedata.normalize("NFC", text)) + 1
+            # What lies between and around the pieces may stay, so it comes off the limit.
+            limits[group] = NO_LIMIT if length <= limit else max(limit - max(length - totals[group], 0), 0)
+        return limits
+
+    def measure(self, earliest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's length and each uncut piece's, in the limit's unit, given which words a cut may lead to."""
+        lengths, wholes = np.empty(len(earliest), np.int64), np.empty(len(self.bounds) - 1, np.int64)
+        batch, in_chars = self.batch, self.budget.max_chars is not None
+        measure(batch.points, tables().alphabet.kind, batch.words, self.bounds, earliest, in_chars, lengths, wholes)
+        return lengths, wholes
+
+    def _find_phrases(self) -> np.ndarray:
+        """One occurrence of each phrase in each group: the first that is whole words, or else the first."""
+        batch = self.batch
+        wanted = np.zeros(len(batch.words.key), np.bool_)
+        for phrase in self.budget.keep:
+            keys = analyse([phrase], WHOLE_TEXTS).tokens.key
+            starts = np.arange(len(batch.tokens.key) - len(keys) + 1 if len(keys) else 0)
+            for place, key in enumerate(keys):
+                starts = starts[batch.tokens.key[starts + place] == key]
+            first, end = batch.word_tokens.searchsorted(starts, "right") - 1, batch.word_tokens.searchsorted(starts + len(keys))
+            group = self.group_words.searchsorted(first, "right") - 1
+            inside_word = batch.word_tokens[end] - batch.word_tokens[first] > len(keys)
+            order = np.lexsort((inside_word, group))
+            order = order[end[order] <= self.group_words[group[order] + 1]]
+            for match in order[np.unique(group[order], return_index=True)[1]]:
+                wanted[first[match] : end[match]] = True
+        return wanted
+
+
+def rounded_up(shares: np.ndarray) -> np.ndarray:
+    """So that 0.7 of 10 is 7, although the product in floating point is a little more."""
+    return np.ceil(shares - 1e-9).astype(np.int64)
+
+
+def _pieces(batch: Batch) -> np.ndarray:
+    words, firsts, ends = batch.words, batch.bounds[:-1], batch.bounds[1:]
+    too_long = (ends - firsts > PIECE_WORDS) | (words.end[ends - 1] - words.start[firsts] > PIECE_CHARS)
+    if not too_long.any():
+        return batch.bounds
+    spaced = np.concatenate(([False], words.start[1:] > words.end[:-1]))
+    after_pause = np.roll((words.shape >= kinds.COMMA) & (words.shape <= kinds.ELLIPSIS), 1)
+    merit = spaced * (1 + after_pause)
+    breaks = []
+    for first, end in zip(firsts[too_long].tolist(), ends[too_long].tolist(), strict=True):
+        while True:
+            fitting = words.end[first : min(end, first + PIECE_WORDS)].searchsorted(words.start[first] + PIECE_CHARS)
+            stop = first + max(int(fitting), 1)
+            if stop == end:
+                break
+            first = stop - int(merit[(first + stop) // 2 + 1 : stop + 1][::-1].argmax())
+            breaks.append(first)
+    return np.union1d(batch.bounds, np.array(breaks, np.int64))

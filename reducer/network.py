@@ -1,0 +1,91 @@
+"""The small network at run time: its vocabulary, and its saved weights arranged for the kernel."""
+
+import numpy as np
+
+from lm.store import Arrays
+from native.hashing import build_table, find_all
+from native.network.forward import TILE, Weights, add_network_scores, aligned_zeros
+from native.network.sizes import ARC_WIDTH, EMBEDDING, GAPS, HIDDEN, LAYERS
+from native.search.lattice import Lattice
+from native.simd import LANES
+from native.text.kinds import SHAPES, TAGS
+from reducer.text.analysis import Batch
+from reducer.text.tables import keys_of, unpack_words
+
+_TAG_ROWS = 2  # after the start and the end
+_SHAPE_ROWS = _TAG_ROWS + len(TAGS)
+_WORD_ROWS = _SHAPE_ROWS + 4 * SHAPES
+_RUNS = [f"l{layer}{direction}" for layer in range(LAYERS) for direction in ("", "_reverse")]
+
+
+class Features:
+    """The rows of the embeddings that describe a word: itself, its first and last syllables, its tag and its shape."""
+
+    def __init__(self, words: list[str], syllables: list[str]) -> None:
+        self._words, self._syllables = build_table(keys_of(words)), build_table(keys_of(syllables))
+        # Each block opens with the row for what it does not know.
+        self.unknown = np.cumsum([_WORD_ROWS, len(words) + 1, len(syllables) + 1]).tolist()
+        self.count = self.unknown[-1] + len(syllables) + 1
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        rows = np.empty((5, len(batch.words.key)), np.int32)
+        rows[0] = find_all(self._words, batch.words.key) + (self.unknown[0] + 1)
+        rows[1] = find_all(self._syllables, batch.first_keys) + (self.unknown[1] + 1)
+        rows[2] = find_all(self._syllables, batch.last_keys) + (self.unknown[2] + 1)
+        rows[3] = batch.tags + _TAG_ROWS
+        rows[4] = np.minimum(batch.word_tokens[1:] - batch.word_tokens[:-1] - 1, 3) * SHAPES + batch.words.shape
+        rows[4] += _SHAPE_ROWS
+        return rows
+
+
+class Network:
+    """`arrays` has the vocabulary, and weights named as in `reducer.training.student`."""
+
+    def __init__(self, arrays: Arrays, style: float, scale: float) -> None:
+        self.features = Features(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
+        tiles = [_lstm_tiles(arrays, run) for run in _RUNS]
+        ends = np.vstack([np.zeros(4 * ARC_WIDTH), arrays["head.ends.weight"].T])
+        tiles.append(ends.reshape(len(ends), -1, TILE).transpose(1, 0, 2).ravel())
+        mixture = scale * np.array([1, style])
+        keep, cut = (
+            mixture @ np.column_stack([arrays[f"head.{name}.weight"], arrays[f"head.{name}.bias"]])
+            for name in ("keep", "cut")
+        )
+        parts = (arrays["embeddings.weight"], np.concatenate(tiles), arrays["head.gap.weight"], keep, cut)
+        self._weights = Weights(*map(_aligned, parts))
+
+    def add_scores(self, lattice: Lattice, features: np.ndarray) -> None:
+        add_network_scores(lattice, self._weights, features)
+
+
+def check_network(arrays: Arrays) -> None:
+    """Kernels do not check bounds, so arrays from a file must have the sizes that they were compiled for."""
+    words, syllables = (len(unpack_words(arrays[name])) + 1 for name in ("words", "syllables"))
+    shapes = {
+        "embeddings.weight": (_WORD_ROWS + words + 2 * syllables, EMBEDDING),
+        "head.ends.weight": (4 * ARC_WIDTH, 2 * HIDDEN),
+        "head.gap.weight": (GAPS, ARC_WIDTH),
+        "head.keep.weight": (2, 2 * HIDDEN),
+        "head.cut.weight": (2, ARC_WIDTH),
+        "head.keep.bias": (2,),
+        "head.cut.bias": (2,),
+    }
+    for run in _RUNS:
+        shapes[f"lstm.weight_ih_{run}"] = (4 * HIDDEN, EMBEDDING if run.startswith("l0") else 2 * HIDDEN)
+        shapes[f"lstm.weight_hh_{run}"] = (4 * HIDDEN, HIDDEN)
+        shapes[f"lstm.bias_ih_{run}"] = shapes[f"lstm.bias_hh_{run}"] = (4 * HIDDEN,)
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"{name} has shape {arrays[name].shape}, not {shape}")
+
+
+def _lstm_tiles(arrays: Arrays, name: str) -> np.ndarray:
+    bias = arrays[f"lstm.bias_ih_{name}"] + arrays[f"lstm.bias_hh_{name}"]
+    lines = np.vstack([bias, arrays[f"lstm.weight_ih_{name}"].T, arrays[f"lstm.weight_hh_{name}"].T])
+    return lines.reshape(len(lines), 4, HIDDEN // LANES, LANES).transpose(2, 0, 1, 3).ravel()
+
+
+def _aligned(array: np.ndarray) -> np.ndarray:
+    copy = aligned_zeros(array.size)
+    copy[:] = array.ravel()
+    return copy

@@ -1,0 +1,66 @@
+"""From the words that are kept to results, cut from the user's own characters."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from native.text.rebuilding import kept_spans, rebuild, tidy
+from reducer.result import STATUSES, Result, Sentence
+from reducer.text.alphabet import from_points
+from reducer.text.analysis import Batch, sum_runs
+from reducer.text.tables import tables
+
+
+class Selection(NamedTuple):
+    kept: np.ndarray  # for each word
+    status: np.ndarray  # for each sentence, an index into STATUSES
+
+
+class Rewrite(NamedTuple):
+    """A sentence that a method wrote itself, with the spans that it copied as offsets into the batch."""
+
+    text: str
+    spans: list[tuple[int, int]]
+    method: str
+
+
+def build_results(
+    batch: Batch, selection: Selection, method: str, rewrites: Mapping[int, Rewrite] | None = None
+) -> list[Result]:
+    """`rewrites` replaces sentences, by their number in the batch. Each must have some word marked as kept."""
+    words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
+    tidy(words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
+    out = np.empty(len(batch.points) + len(kept), np.uint32)
+    text_ends, places = np.zeros(len(batch.text_starts), np.int64), np.empty((len(bounds) - 1, 2), np.int64)
+    rebuild(
+        batch.points, tables().alphabet, words, bounds, batch.text_starts, batch.text_sentences, kept, out, text_ends, places
+    )
+    written = from_points(out[: text_ends[-1]])
+    texts = [written[start:end] for start, end in pairwise(text_ends.tolist())]
+
+    origins = batch.text_starts[batch.sentence_texts]
+    spans, span_ends = np.empty((2, len(kept)), np.int64), np.zeros(len(bounds), np.int64)
+    kept_spans(words, bounds, kept, origins, spans, span_ends)
+    every_span = list(zip(*spans[:, : span_ends[-1]].tolist(), strict=True))
+    columns = zip(
+        (words.start[bounds[:-1]] - origins).tolist(),
+        (words.end[bounds[1:] - 1] - origins).tolist(),
+        [every_span[start:end] for start, end in pairwise(span_ends.tolist())],
+        sum_runs(batch.is_topic, bounds).tolist(),
+        sum_runs(batch.is_topic & kept, bounds).tolist(),
+        [STATUSES[status] for status in selection.status.tolist()],
+        [method] * len(origins),
+        strict=True,
+    )
+    sentences = list(map(Sentence._make, columns))
+
+    for number, rewrite in sorted((rewrites or {}).items(), reverse=True):
+        owner, origin = batch.sentence_texts[number], int(origins[number])
+        start, end = places[number] - text_ends[owner]
+        texts[owner] = texts[owner][:start] + rewrite.text + texts[owner][end:]
+        copied = [(first - origin, last - origin) for first, last in rewrite.spans]
+        sentences[number] = sentences[number]._replace(kept=copied, method=rewrite.method)
+    owned = pairwise(batch.text_sentences.tolist())
+    return [Result(text, sentences[start:end]) for text, (start, end) in zip(texts, owned, strict=True)]

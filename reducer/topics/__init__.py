@@ -1,0 +1,1 @@
+"""Topic words and their significance."""

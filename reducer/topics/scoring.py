@@ -1,0 +1,53 @@
+"""The significance I(w) of topic words, from the document counts of a collection."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lm.store import Arrays
+from native.hashing import build_table, find_all
+from native.search.significance import add_sentence_shares, classify
+from reducer.text.analysis import Batch
+from reducer.text.tables import keys_of, unpack_words
+
+
+@dataclass(frozen=True)
+class Topics:
+    """`arrays` has `words`, `names`, `documents` [topic], and `holding` and the classifier's `weights` [word, topic]."""
+
+    arrays: Arrays
+    by_topic: bool  # score a text against the documents of its own topic, rather than all of them
+
+    def check(self) -> None:
+        """Kernels do not check bounds, so arrays from a file must be seen to fit together."""
+        shape = (len(unpack_words(self.arrays["words"])), len(self.arrays["documents"]))
+        if not self.arrays["holding"].shape == self.arrays["weights"].shape == shape:
+            raise ValueError("its topic counts do not match its words")
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return build_table(keys_of(unpack_words(self.arrays["words"])))
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        """[word, topic], with a last row for unknown words."""
+        holding, documents = self.arrays["holding"], self.arrays["documents"]
+        shares = holding / documents if self.by_topic else holding.sum(1, keepdims=True) / documents.sum()
+        return np.pad(shares.astype(np.float32), ((0, 1), (0, 0)))
+
+    def classify(self, batch: Batch) -> np.ndarray:
+        """Each text's topic, as an index into `names`."""
+        totals = np.zeros((len(batch.texts), len(self.arrays["documents"])), np.float32)
+        rows = find_all(self._table, batch.words.key)
+        classify(rows, batch.bounds[batch.text_sentences], self.arrays["weights"], totals)
+        return totals.argmax(axis=1)
+
+    def significance(self, batch: Batch) -> np.ndarray:
+        """I(w) = w's share of its sentence's topic words + the share of documents that hold w; 0 for other words."""
+        sizes = batch.bounds[1:] - batch.bounds[:-1]
+        topic = self.classify(batch)[batch.sentence_texts].repeat(sizes) if self.by_topic else 0
+        scores = self._shares[find_all(self._table, batch.words.key), topic] * batch.is_topic
+        slots = np.full((2 << int(sizes.max(initial=0)).bit_length(), 2), -1)
+        add_sentence_shares(batch.words.key, batch.is_topic, batch.bounds, slots, scores)
+        return scores

@@ -1,0 +1,44 @@
+"""Adapting a model to a house style, from pairs of a sentence and its reduction."""
+
+import importlib.util
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lm import store
+from lm.errors import InputError
+from lm.files import StrPath
+from reducer.corpus.reading import read_records
+from reducer.methods.task import PIECE_WORDS
+from reducer.model import Model
+from reducer.training.examples import from_pairs
+
+_EPOCHS = 4
+
+
+def adapt(
+    paths: Sequence[StrPath],
+    output: StrPath,
+    *,
+    field: str = "text",
+    reduced_field: str = "reduced",
+    encoding: str = "utf-8",
+    model: StrPath | None = None,
+    epochs: int | None = None,
+) -> str:
+    """Save a copy of `model` (by default the bundled one) fine-tuned on the pairs. Returns a summary."""
+    if not importlib.util.find_spec("torch"):
+        raise InputError("training needs torch: in the project's folder, run pip install '.[train]'")
+    store.check_replaceable(output)
+    base = Model.load(model)
+    pairs = list(read_records(paths, fields=[field, reduced_field], encoding=encoding))
+    examples = from_pairs([text for text, _ in pairs], [[reduced] for _, reduced in pairs], base.terms.style)
+    examples = [example for example in examples if example.kept.shape[1] <= PIECE_WORDS]
+    if not examples:
+        raise InputError(f"{', '.join(map(str, paths))}: no record's {reduced_field!r} is its {field!r} with words deleted")
+
+    from reducer.training.student import Student, fine_tune
+
+    student = fine_tune(Student.from_arrays(base.network), examples, epochs or _EPOCHS)
+    replace(base, network=student.to_arrays()).save(output)
+    left_out = len(pairs) - len(examples)
+    return f"{output}: trained on {len(examples):,} pairs; {left_out:,} left out as rewritten, empty or too long"

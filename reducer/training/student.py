@@ -1,0 +1,116 @@
+"""The small network in torch, and its distillation from the teacher's scores."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lm.store import Arrays
+from native.network.forward import END_ROW, START_ROW
+from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
+from native.text.sentences import WHOLE_TEXTS
+from reducer.network import Features
+from reducer.text.analysis import analyse, in_batches
+from reducer.text.counting import WordCounts
+from reducer.text.tables import pack_words, unpack_words
+from reducer.training.arcs import ArcHead, divergence, in_style, path_loss
+from reducer.training.examples import Example
+from reducer.training.loop import fit, length_batches
+
+_WORDS, _SYLLABLES, _LEAST_COUNT = 24_000, 6_000, 5
+_WORD_DROPOUT = 0.04
+
+
+class Student(nn.Module):
+    def __init__(self, words: list[str], syllables: list[str]) -> None:
+        super().__init__()
+        self.words, self.syllables, self.features = words, syllables, Features(words, syllables)
+        self.embeddings = nn.Embedding(self.features.count, EMBEDDING)
+        self.lstm = nn.LSTM(EMBEDDING, HIDDEN, LAYERS, batch_first=True, bidirectional=True)
+        self.head = ArcHead(2 * HIDDEN, ARC_WIDTH)
+        nn.init.normal_(self.embeddings.weight, std=0.1)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Student":
+        student = cls(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
+        student.load_state_dict({name: torch.tensor(arrays[name]) for name in student.state_dict()})
+        return student
+
+    def to_arrays(self) -> Arrays:
+        arrays = {name: weight.numpy() for name, weight in self.state_dict().items()}
+        arrays["embeddings.weight"] = arrays["embeddings.weight"].astype(np.float16)
+        return arrays | {"words": pack_words(self.words), "syllables": pack_words(self.syllables)}
+
+    def describe(self, texts: Sequence[str]) -> list[np.ndarray]:
+        """[word, feature] rows of the embeddings, for each sentence."""
+        sentences = []
+        for some in in_batches(texts):
+            batch = analyse(some, WHOLE_TEXTS)
+            rows = self.features(batch).T
+            sentences += [rows[first:end] for first, end in pairwise(batch.bounds)]
+        return sentences
+
+    def forward(self, sentences: Sequence[np.ndarray]) -> Tensor:
+        """The sentences have one length: torch's quick LSTM has no way to skip padding."""
+        rows = np.stack(sentences)
+        if self.training:
+            rows[..., 0][torch.rand(rows.shape[:2]).numpy() < _WORD_DROPOUT] = self.features.unknown[0]
+        ends = np.broadcast_to(np.array([START_ROW, END_ROW], rows.dtype), (len(rows), 2))
+        # One look-up, since each one's gradient is as large as the whole table.
+        found = self.embeddings(torch.from_numpy(np.hstack([ends, rows.reshape(len(rows), -1)])))
+        words = found[:, 2:].unflatten(1, rows.shape[1:]).sum(2)
+        return self.head(self.lstm(torch.cat([found[:, :1], words, found[:, 1:2]], dim=1))[0])
+
+
+def new_student(texts: Sequence[str]) -> Student:
+    words, syllables = WordCounts(), WordCounts()
+    for some in in_batches(texts):
+        batch = analyse(some, WHOLE_TEXTS)
+        words.add(batch.joined, batch.words)
+        syllables.add(batch.joined, batch.tokens)
+    torch.manual_seed(0)
+    return Student(words.commonest(_WORDS, _LEAST_COUNT)[1], syllables.commonest(_SYLLABLES, _LEAST_COUNT)[1])
+
+
+def distil(texts: Sequence[str], arcs: np.ndarray, epochs: int, checkpoint: Path | None = None) -> Student:
+    """Match the teacher's distribution over paths, in a random style and with a random reward for each word."""
+    student = new_student(texts)
+    sentences = student.describe(texts)
+    lengths = np.array([len(sentence) for sentence in sentences])
+    offsets = np.concatenate(([0], ((lengths + 2) * (lengths + 1) // 2).cumsum()))
+    if offsets[-1] != len(arcs):
+        raise ValueError("the teacher scored these sentences as other words; score them again")
+
+    def backward(chosen: np.ndarray) -> float:
+        count, size = len(chosen), lengths[chosen[0]] + 2
+        wanted = torch.zeros(count, size, size, 2)
+        i, j = torch.triu_indices(size, size, 1)
+        wanted[:, i, j] = torch.from_numpy(np.stack([arcs[offsets[k] : offsets[k + 1]] for k in chosen])).float()
+        style, reward = torch.rand(count) * 0.8 - 0.3, torch.rand(count, 1, 1) * 1.8 - 1.1
+        scores = in_style(student([sentences[k] for k in chosen]), style) + reward
+        loss, gradient = divergence(scores, in_style(wanted, style) + reward, torch.full((count,), size - 2))
+        scores.backward(gradient)
+        return loss.item()
+
+    optimiser = torch.optim.AdamW(student.parameters(), lr=5e-3, weight_decay=0.03, fused=True)
+    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, checkpoint)
+    return student
+
+
+def fine_tune(student: Student, examples: Sequence[Example], epochs: int, rate: float = 1e-3) -> Student:
+    """Train on reference reductions."""
+    torch.manual_seed(0)
+    sentences = student.describe([example.text for example in examples])
+
+    def backward(chosen: np.ndarray) -> float:
+        scores = in_style(student([sentences[k] for k in chosen]), torch.tensor([examples[k].style for k in chosen]))
+        loss = path_loss(scores, torch.full((len(chosen),), scores.shape[1] - 2), [examples[k].kept for k in chosen])
+        loss.backward()
+        return loss.item()
+
+    steps = length_batches([len(sentence) for sentence in sentences], 16, epochs, exact=True)
+    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward)
+    return student
