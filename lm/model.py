@@ -1,7 +1,7 @@
 """An n-gram model, whatever file it came from."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -48,9 +48,10 @@ class LanguageModel:
             return cls(read_mapped(path), path)
         try:
             with reading(path) as stream:
+                is_plain = Path(path).is_file() and Path(path).suffix.lower() not in COMPRESSORS
                 if not stream.peek(len(MAGIC)).startswith(MAGIC):  # type: ignore[attr-defined]
-                    return cls(read_arpa(path, stream), path)
-            if Path(path).suffix.lower() in COMPRESSORS or not Path(path).is_file():
+                    return cls(read_arpa(path, stream, Path(path).stat().st_size if is_plain else None), path)
+            if not is_plain:
                 raise InputError(f"{path}: a KenLM binary must be a plain file; decompress or save it first")
             return cls(read_binary(path), path)
         except OSError as error:
@@ -70,7 +71,7 @@ class LanguageModel:
         blocks = map_in_order(self.score_block, in_blocks(sentences, _BLOCK_CHARACTERS), usable_cores())
         return np.concatenate([np.empty(0), *(scores.log_probs for scores in blocks)])
 
-    def score_block(self, sentences: Iterable[str]) -> Scores:
+    def score_block(self, sentences: Sequence[str]) -> Scores:
         """Score some segmented sentences on this thread."""
         return self.score_ids(*self._lexicon.look_up(sentences))
 
@@ -88,7 +89,7 @@ class LanguageModel:
 
     @functools.cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self._contents.spelled)
+        return Lexicon(self._contents.spelled.decode(errors="replace"))
 
     def _marker_id(self, marker: str, name: StrPath) -> int:
         at = self._contents.spelled.find(f" {marker} ".encode())

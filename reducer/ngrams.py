@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 
 from lm.errors import InputError
 from lm.files import StrPath
+from lm.lexicon import RESERVED
 from lm.lines import in_blocks
 from lm.model import LanguageModel, Scores
 from lm.threads import map_in_order, usable_cores
@@ -23,6 +25,9 @@ from lm.training.workspace import Progress
 from reducer.corpus.reading import read_texts
 
 _BLOCK_CHARACTERS = 100_000
+# The segmenter's peak, with so many threads, on the run that compiles it and builds its tables.
+_SEGMENTER_BYTES, _SEGMENTERS_UNDER_A_CAP = 144 << 20, 4
+_RESERVED = re.compile("|".join(RESERVED))
 _SUSPECT_SHARE = 0.3  # of unknown words
 
 # Scores the sentences of some texts, and says where each text's sentences start, and then where they end.
@@ -48,7 +53,10 @@ def train_lm(
             raise InputError(f"{output}: is also an input; choose another name for the model")
     texts: Iterable[str] = read_texts(paths, field=field, encoding=encoding, unwrap=not (segmented or lines))
     if not segmented:
-        texts = _segmented(texts, lines, jobs or usable_cores())
+        threads = jobs or usable_cores()
+        if options.get("memory") is not None:
+            threads = min(threads, _SEGMENTERS_UNDER_A_CAP)
+        texts, options["source_bytes"] = _segmented(texts, lines, threads), _SEGMENTER_BYTES
     if vocabulary_file is not None:
         options["vocabulary"] = read_texts([vocabulary_file], encoding=encoding)
     with _progress_bar(show_progress) as progress:
@@ -126,7 +134,7 @@ def _score_segmented(model: LanguageModel, texts: list[str]) -> tuple[Scores, np
     if not any("\n" in text for text in texts):
         return model.score_block(texts), np.arange(len(texts) + 1)
     sentences = [text.removesuffix("\n").split("\n") for text in texts]
-    return model.score_block(chain.from_iterable(sentences)), np.cumsum([0, *map(len, sentences)])
+    return model.score_block(list(chain.from_iterable(sentences))), np.cumsum([0, *map(len, sentences)])
 
 
 # The next two import the segmenter only when it is needed: segmented text is spared its time and memory.
@@ -150,7 +158,11 @@ def _segmented(texts: Iterable[str], lines: bool, threads: int) -> Iterator[str]
     from reducer.text.tables import tables
 
     def segment_block(block: list[str]) -> str:
-        return "".join(segment([unicodedata.normalize("NFC", text) for text in block], lines=lines))
+        # The segmenter would break reserved symbols into words. They go round it, for the trainer to count and skip.
+        reserved = [f"{symbol} " for text in block for symbol in _RESERVED.findall(text)]
+        cleaned = [unicodedata.normalize("NFC", _RESERVED.sub(" ", text)) for text in block]
+        sentences = "".join(segment(cleaned, lines=lines))
+        return sentences and "".join(reserved) + sentences
 
     tables()  # once, rather than in every thread
     yield from filter(None, map_in_order(segment_block, in_blocks(texts, _BLOCK_CHARACTERS), threads))

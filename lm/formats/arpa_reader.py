@@ -11,16 +11,17 @@ import numpy as np
 from lm.errors import InputError
 from lm.files import StrPath
 from lm.formats.contents import Contents
-from lm.lexicon import RESERVED, Lexicon, padded, spell
+from lm.lexicon import Lexicon, code_units
 from lm.tables import empty_tables
 from lm.threads import map_in_order, usable_cores
 from native.ngram import parsing
 from native.ngram.filling import insert
-from native.ngram.words import UNKNOWN
+from native.ngram.query import Tables
+from native.ngram.scoring import first_missing
 
 _CHUNK_BYTES = 1 << 21
 _LONGEST_LINE = 1 << 24
-_LONGEST_HEADER = 1000  # lines
+_LONGEST_COMMENT, _MOST_COMMENTS = 1 << 16, 1000
 _MISSING_UNKNOWN = (-100.0, 0.0)  # what KenLM gives `<unk>` in a model that lacks it
 _COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,10})")
 _FIELD = re.compile(rb"[^\0\t\r ]+")
@@ -29,6 +30,7 @@ _FAULTS = {
     parsing.TOO_FEW_WORDS: "too few words for a {order}-gram",
     parsing.UNLISTED_WORD: "expected {order} words that are all among the 1-grams",
     parsing.BAD_ENDING: "expected a back-off or nothing after the words of a {order}-gram",
+    parsing.UNLISTED_CONTEXT: "the context of this {order}-gram (all but its last word) is not among the n-grams",
 }
 
 
@@ -40,8 +42,9 @@ class _Parsed(NamedTuple):
     fault: int
 
 
-def read_arpa(path: StrPath, stream: IO[bytes]) -> Contents:
-    return _Reader(path, stream).read()
+def read_arpa(path: StrPath, stream: IO[bytes], size: int | None) -> Contents:
+    """`size` is the stream's length in bytes, where that is known."""
+    return _Reader(path, stream).read(size)
 
 
 class _Reader:
@@ -50,8 +53,10 @@ class _Reader:
         self._line = 0  # the number of lines dealt with
         self._unread = b""  # whole lines, taken from the stream but not dealt with
 
-    def read(self) -> Contents:
+    def read(self, size: int | None) -> Contents:
         declared = self._header()
+        if size is not None and size < sum(count * _least_bytes(order) for order, count in enumerate(declared, 1)):
+            raise InputError(f"{self._path}: too small for the n-grams that its header counts; it may be cut short")
         unigrams = self._unigrams(declared[0])
         counts = [len(unigrams), *declared[1:]]
         try:
@@ -59,17 +64,19 @@ class _Reader:
         except MemoryError:
             raise InputError(f"{self._path}: its {sum(counts):,} n-grams do not fit in memory") from None
         tables.unigrams[:] = list(unigrams.values())
-        lexicon = Lexicon(spell(unigrams))
+        lexicon = Lexicon(b" ".join([*unigrams, b""]))
         for order, count in enumerate(counts[1:], 2):
-            for parsed in self._ngrams(order, count, lexicon):
+            for parsed in self._ngrams(order, count, lexicon, tables):
                 insert(tables, order, parsed.keys, parsed.probs, parsed.backoffs)
         self._heading("\\end\\")
-        return Contents(spell([RESERVED[UNKNOWN], *list(unigrams)[1:]]), counts, tables)
+        return Contents(b" ".join([b"<unk>", *list(unigrams)[1:], b""]), counts, tables)
 
     def _header(self) -> list[int]:
-        for _ in range(_LONGEST_HEADER):  # toolkits put their comments first
+        for _ in range(_MOST_COMMENTS):  # toolkits put their comments first
             self._line += 1
-            line = self._stream.readline(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
+            line = self._stream.readline(_LONGEST_COMMENT).removeprefix(codecs.BOM_UTF8)
+            if self._line == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise InputError(f"{self._path}: is in UTF-16, and an ARPA file must be in UTF-8")
             if line.strip() == b"\\data\\":
                 break
         else:
@@ -101,16 +108,18 @@ class _Reader:
                 raise self._error(f"the 1-gram {fields[1].decode(errors='replace')!r} is listed twice")
             unigrams[fields[1]] = prob, backoff
         self._check_count(1, len(unigrams), count)
-        unknown = b"<UNK>" if b"<UNK>" in unigrams and RESERVED[UNKNOWN] not in unigrams else RESERVED[UNKNOWN]
+        unknown = b"<UNK>" if b"<UNK>" in unigrams and b"<unk>" not in unigrams else b"<unk>"
         return {unknown: _MISSING_UNKNOWN} | unigrams
 
-    def _ngrams(self, order: int, count: int, lexicon: Lexicon) -> Iterator[_Parsed]:
+    def _ngrams(self, order: int, count: int, lexicon: Lexicon, tables: Tables) -> Iterator[_Parsed]:
         def parse(text: bytes) -> _Parsed:
-            room = len(text) // (2 * order + 2) + 1
-            keys, probs, backoffs = np.empty(room, np.uint64), np.empty(room, np.float32), np.empty(room, np.float32)
-            words = np.empty(order, np.int64)
-            found, lines, fault = parsing.parse_ngrams(padded(text), lexicon.slots, words, keys, probs, backoffs)
-            return _Parsed(keys[:found], probs[:found], backoffs[:found], lines, fault)
+            room = len(text) // _least_bytes(order) + 1
+            words, keys, weights = np.empty(order, int), np.empty((2, room), np.uint64), np.empty((2, room), np.float32)
+            found, lines, fault = parsing.parse_ngrams(code_units(text), lexicon.slots, words, keys, weights)
+            if order > 2 and (orphan := first_missing(tables, order - 1, keys[1, :found])) >= 0:
+                filled = [number for number, line in enumerate(text.split(b"\n")) if _FIELD.search(line)]
+                lines, fault = filled[orphan], parsing.UNLISTED_CONTEXT
+            return _Parsed(keys[0, :found], weights[0, :found], weights[1, :found], lines, fault)
 
         self._heading(f"\\{order}-grams:")
         found = 0
@@ -162,6 +171,10 @@ class _Reader:
 
     def _error(self, cause: str) -> InputError:
         return InputError(f"{self._path} line {self._line}: {cause}")
+
+
+def _least_bytes(order: int) -> int:
+    return 2 * (order + 1)
 
 
 def _number(field: bytes) -> float:

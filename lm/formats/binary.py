@@ -40,7 +40,7 @@ class _Reader:
             raise InputError(f"{self._path}: build_binary did not finish this file; build it again")
         if self._take(len(_VERSION_5)).tobytes() != _VERSION_5:
             raise InputError(f"{self._path}: made by another KenLM version or kind of machine; give its ARPA file")
-        order, multiplier, kind, has_words, version = _PARAMETERS.unpack(self._take(_PARAMETERS.size))
+        order, multiplier, kind, has_words, version = _PARAMETERS.unpack(self._take(_PARAMETERS.size).data)
         counts = self._take(order, "<u8").tolist()
         self._at += -self._at % 8
         self._check(order >= 2 and kind <= _QUANTISED_ARRAY_TRIE and version == (kind >= _TRIE), "header")

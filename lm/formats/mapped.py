@@ -1,5 +1,7 @@
 """This project's own form: the query tables as they lie in memory, so that loading is only mapping."""
 
+import operator
+
 import numpy as np
 
 from lm import store
@@ -22,7 +24,7 @@ def read_mapped(folder: StrPath) -> Contents:
     settings, arrays = store.load(folder, _KIND, _VERSION)
     # Kernels do not check bounds, so every size must be the one that the counts imply.
     try:
-        counts, spelled = settings["counts"], arrays.pop("words").tobytes()
+        counts, spelled = list(map(operator.index, settings["counts"])), arrays.pop("words").tobytes()
         found = {name: (array.shape, array.dtype) for name, array in arrays.items()}
         sound = found == array_types(counts) and min(counts) >= 0 and spelled.count(b" ") == counts[0]
     except (LookupError, TypeError, OverflowError):

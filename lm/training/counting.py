@@ -10,7 +10,7 @@ from lm.training.workspace import Workspace
 from native.ngram.counting import LONGER_ROWS, ROWS, TEXT, pad_sentences, sort_by_word, sum_ngrams
 from native.ngram.words import END
 
-_MOST_RUNS_MERGED = 32
+_MOST_RUNS_MERGED = 64
 
 
 def count_ngrams(text: Iterable[np.ndarray], order: int, space: Workspace) -> list[Table]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from lm.files import StrPath, replacing, writing
 from lm.formats.contents import Contents
+from lm.lexicon import code_units, word_starts
 from lm.tables import empty_tables
 from lm.training.smoothing import Estimate, NGrams
 from native.ngram.filling import extend_keys, insert
@@ -39,14 +40,15 @@ def arpa_writer(path: StrPath) -> Iterator[Callable[[Estimate], None]]:
 
 
 def _write_arpa(stream: IO[bytes], pack: Callable[[Any], Any], estimate: Estimate) -> None:
-    lexicon = estimate.lexicon
+    spellings = code_units(estimate.lexicon.spelled())
+    starts = word_starts(spellings)
 
     def print_block(ngrams: NGrams) -> list[Any]:
         rows, probs, backoffs = ngrams
         pieces, room = [], 1024 + rows.size * _BYTES_PER_FIELD
         while len(rows):
             text = np.empty(room, np.uint8)
-            lines, size = print_ngrams(rows, probs, backoffs, lexicon.spellings, lexicon.starts, text)
+            lines, size = print_ngrams(rows, probs, backoffs, spellings, starts, text)
             if lines:
                 pieces.append(pack(text[:size].data))
             rows, probs, backoffs, room = rows[lines:], probs[lines:], backoffs[lines:], 2 * room

@@ -151,7 +151,7 @@ class Estimate:
     def _backoffs(self, table: Table, longer: _Smoothed) -> Spool:
         """The back-off weight of each row, in one pass over the table for each window of weights."""
         earlier = self._space.column()
-        for window in longer.weights.spans(self._space.plan.window_rows):
+        for window in list(longer.weights.spans(self._space.plan.window_rows)) or [(0, 0)]:
             weights, column = longer.weights.read(*window), self._space.column()
             cursors = np.cumsum(longer.contexts) - longer.contexts - window[0]
             for start, stop in table.spans(self._space.plan.block_rows):

@@ -64,6 +64,7 @@ def train(
     max_vocabulary: int | None = None,
     mapped: bool = False,
     memory: int | str | None = None,
+    source_bytes: int = 0,
     temp_dir: StrPath | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -74,8 +75,9 @@ def train(
 
     `prune` has for each order the count at or below which n-grams are dropped; its last value stands for the higher
     orders. N-grams are also dropped if they have a word outside `vocabulary`, or outside the `max_vocabulary`
-    commonest. `memory` caps the process, in bytes or as in "500M". Temporary files go in `temp_dir`, by default the
-    output's folder. The model depends on neither `memory` nor `jobs`.
+    commonest. `memory` caps the process, in bytes or as in "500M", given that whatever makes `lines` needs
+    `source_bytes`. Temporary files go in `temp_dir`, by default the output's folder. The model depends on
+    neither `memory` nor `jobs`.
     """
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"--order {order}: must be from 1 to {MAX_ORDER}")
@@ -83,7 +85,7 @@ def train(
         if value is not None and value < 1:
             raise InputError(f"{name} {value}: must be at least 1")
     thresholds = _thresholds(prune, order)
-    plan = Plan.within(memory, order, jobs or usable_cores())
+    plan = Plan.within(memory, order, jobs or usable_cores(), source_bytes)
     if temp_dir is not None and not Path(temp_dir).is_dir():
         raise InputError(f"--temp-dir {temp_dir}: not a folder")
     listed = None if vocabulary is None else list(vocabulary)

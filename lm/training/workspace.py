@@ -1,5 +1,6 @@
 """What a training run may use: threads, memory and a folder for its files."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -18,13 +19,13 @@ from lm.training.spool import Spool, Table
 Progress = Callable[[str, int, int | None], None]
 
 _MB = 1 << 20
-_PROGRAM_BYTES = 240 * _MB  # Python, the compiler, the kernels and the text being read
-_LEAST_BYTES = 300 * _MB
-_LEAST_TASK_BYTES = 6 * _MB
-_MOST_TASK_BYTES = 192 * _MB  # larger runs fall out of the cache, and are no faster
+_PROGRAM_BYTES = 200 * _MB  # Python, the compiler, the kernels and the text being read
+_LEAST_WORKING_BYTES = 56 * _MB
+_LEAST_TASK_BYTES = 4 * _MB
+_MOST_TASK_BYTES = 72 * _MB  # larger runs fall out of the cache, and are no faster
 _BYTES_PER_BLOCK_ROW = 256
 _MOST_BLOCK_ROWS = 1 << 18
-_SIZE = re.compile(r"(\d+(?:\.\d+)?) *([KMGT])(?:i?B)?", re.IGNORECASE)
+_SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) *([KMGT])(?:i?B)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,20 @@ class Plan:
     block_rows: int  # of a table, in one task
     window_rows: int  # of back-off weights, held at a time
     spare_bytes: int | None = None  # for what must be held whole; None is no limit
+    limit_bytes: int = 0
 
     @classmethod
-    def within(cls, memory: int | str | None, order: int, threads: int) -> Self:
-        """Give half of what the program leaves to tasks, and half to the vocabulary."""
+    def within(cls, memory: int | str | None, order: int, threads: int, source_bytes: int = 0) -> Self:
+        """Give half of what the program and the text's source leave to tasks, and half to the vocabulary."""
         # Besides a task on each thread, one is being made, one is waiting and one is being written.
         waiting = 3
         if memory is None:
-            spare, task_bytes = None, _MOST_TASK_BYTES
+            limit, spare, task_bytes = 0, None, _MOST_TASK_BYTES
         else:
-            spare = (_parse_size(memory) - _PROGRAM_BYTES) // 2
+            limit, fixed = _parse_size(memory), _PROGRAM_BYTES + source_bytes
+            if limit < (least := fixed + _LEAST_WORKING_BYTES):
+                raise InputError(f"--memory {memory}: the least that this run can keep to is {_in_megabytes(least)}")
+            spare = (limit - fixed) // 2
             threads = min(threads, spare // _LEAST_TASK_BYTES - waiting)
             task_bytes = min(spare // (threads + waiting), _MOST_TASK_BYTES)
         return cls(
@@ -54,16 +59,17 @@ class Plan:
             block_rows=min(task_bytes // _BYTES_PER_BLOCK_ROW, _MOST_BLOCK_ROWS),
             window_rows=task_bytes,  # four bytes each, and no task runs meanwhile
             spare_bytes=spare,
+            limit_bytes=limit,
         )
 
     def check_room(self, lexicon: Lexicon, model_bytes: int = 0) -> None:
         """Refuse to pass the limit for the vocabulary, its arrays in each thread, and a model built in memory."""
-        needed = lexicon.nbytes + len(lexicon) * (32 + 8 * self.threads) + model_bytes
+        needed = lexicon.nbytes + len(lexicon) * (48 + 8 * self.threads) + model_bytes
         if self.spare_bytes is not None and needed > self.spare_bytes:
             what = "the mapped form" if model_bytes else f"a vocabulary of {len(lexicon):,} words or more"
-            enough = -((_PROGRAM_BYTES + 2 * needed) // -_MB)
+            enough = _in_megabytes(self.limit_bytes + 2 * (needed - self.spare_bytes) + 1)
             advice = ", prune, or write ARPA" if model_bytes else ""
-            raise InputError(f"--memory is too small for {what}; give at least {enough}M{advice}")
+            raise InputError(f"--memory is too small for {what}; give at least {enough}{advice}")
 
 
 class Workspace(ExitStack):
@@ -99,11 +105,11 @@ class Workspace(ExitStack):
 
 def _parse_size(size: int | str) -> int:
     if isinstance(size, int):
-        count = size
-    elif match := _SIZE.fullmatch(size.strip()):
-        count = int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))
-    else:
-        raise InputError(f"--memory {size}: expected a size with its unit, such as 500M or 4G")
-    if count < _LEAST_BYTES:
-        raise InputError(f"--memory {size}: the least that training can keep to is {_LEAST_BYTES // _MB}M")
-    return count
+        return size
+    if match := _SIZE.fullmatch(size.strip()):
+        return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))
+    raise InputError(f"--memory {size}: expected a size with its unit, such as 500M or 4G")
+
+
+def _in_megabytes(size: int) -> str:
+    return f"{math.ceil(size / _MB)}M"

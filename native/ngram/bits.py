@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from native.jit import step
 
 EACH_BYTE = np.uint64(0x0101010101010101)
-_HIGH_BITS = np.uint64(0x8080808080808080)
+_EACH_PAIR = np.uint64(0x0001000100010001)
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+# Callers leave out an intrinsic's first argument, which its type hints do not allow for.
+intrinsic: Any = extending.intrinsic
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -61,10 +63,29 @@ def first_marked(typing: Any, marks: Any) -> Any:
     return types.int64(types.uint64), build
 
 
+@intrinsic
+def choose(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A conditional value that the compiler does not turn into a branch."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = ir.IntType(if_true.bitwidth)
+        chosen = builder.select(args[0], builder.bitcast(args[1], bits), builder.bitcast(args[2], bits))
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return builder.bitcast(chosen, args[1].type)
+
+    return if_true(types.boolean, if_true, if_true), build
+
+
 @step
 def bytes_below(eight: np.uint64, limit: int) -> np.uint64:
     """A mark on each byte below `limit`. Bytes after the first such one may be marked wrongly."""
-    return (eight - EACH_BYTE * np.uint64(limit)) & ~eight & _HIGH_BITS
+    return (eight - EACH_BYTE * np.uint64(limit)) & ~eight & (EACH_BYTE << np.uint64(7))
+
+
+@step
+def pairs_below(eight: np.uint64, limit: int) -> np.uint64:
+    """Like `bytes_below`, for four 16-bit numbers. A mark is on the upper byte."""
+    return (eight - _EACH_PAIR * np.uint64(limit)) & ~eight & (_EACH_PAIR << np.uint64(15))
 
 
 @step

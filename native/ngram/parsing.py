@@ -8,7 +8,7 @@ from native.ngram.query import extend_key
 from native.ngram.words import NEWLINE, PADDING, SEPARATORS, SPACE, scan_word, slot_of
 
 # What can be wrong with a line.
-FINE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_ENDING = range(5)
+FINE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_ENDING, UNLISTED_CONTEXT = range(6)
 
 _MINUS, _PLUS, _POINT, _ZERO, _E = b"-+.0e"
 _INF = int.from_bytes(b"inf", "little")
@@ -52,12 +52,21 @@ def _number(text: np.ndarray, at: int) -> tuple[int, float]:
     return at, sign * value * _POWERS[int(min(max(exponent - decimals, -64.0), 64.0)) + 64]
 
 
+@step
+def _key(words: np.ndarray, length: int) -> np.uint64:
+    key = np.uint64(words[length - 1])
+    for place in range(length - 2, -1, -1):
+        key = extend_key(key, words[place])
+    return key
+
+
 @kernel
 def parse_ngrams(
-    text: np.ndarray, slots: np.ndarray, words: np.ndarray, keys: np.ndarray, probs: np.ndarray, backoffs: np.ndarray
+    text: np.ndarray, slots: np.ndarray, words: np.ndarray, keys: np.ndarray, weights: np.ndarray
 ) -> tuple[int, int, int]:
     """Parse n-grams of `len(words)` words, which is scratch space.
 
+    The two rows of `keys` get each n-gram's key and its context's; those of `weights`, its probability and back-off.
     Returns how many there were, the number of lines passed, and what is wrong with the next line.
     """
     at = count = lines = 0
@@ -81,10 +90,8 @@ def parse_ngrams(
                 at = _skip_blanks(text, at)
                 if text[at] != NEWLINE or not backoff < np.inf:
                     return count, lines, BAD_ENDING
-            key = np.uint64(words[-1])
-            for place in range(len(words) - 2, -1, -1):
-                key = extend_key(key, words[place])
-            keys[count], probs[count], backoffs[count] = key, prob, backoff
+            keys[0, count], keys[1, count] = _key(words, len(words)), _key(words, len(words) - 1)
+            weights[0, count], weights[1, count] = prob, backoff
             count += 1
         at += 1
         lines += 1

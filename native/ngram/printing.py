@@ -11,17 +11,17 @@ _LONGEST_NUMBER = len("-45.000000\t")  # float32 holds no probability below 1e-4
 _THREE_DIGITS = np.array([int.from_bytes(b"%03d" % number, "little") for number in range(1000)], np.uint64)
 
 
-@step(inline="always")
+@step(forceinline=True)
 def _print_log(text: np.ndarray, at: int, value: float) -> int:
     """Write a value that is not positive, to six decimals, and return its end."""
-    millionths = np.uint64(max(np.int64(0.5 - 1e6 * value), 0))
+    millionths = np.uint64(max(int(0.5 - 1e6 * value), 0))
     if millionths == 0:
         text[np.uint64(at)] = _ZERO
         return at + 1
     thousand = np.uint64(1000)
     whole, thousandths = millionths // (thousand * thousand), millionths // thousand
     digits = _THREE_DIGITS[whole]
-    wide = whole >= np.uint64(10)
+    wide = int(whole >= np.uint64(10))
     store_eight(text, at, np.uint64(_MINUS) | digits >> np.uint64(16 - 8 * wide) << np.uint64(8))
     at += 2 + wide
     decimals = _THREE_DIGITS[thousandths % thousand] | _THREE_DIGITS[millionths % thousand] << np.uint64(24)

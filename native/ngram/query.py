@@ -34,7 +34,7 @@ def extend_key(key: np.uint64, earlier_word: int) -> np.uint64:
 
 
 @step
-def home_group(hashed: np.uint64, groups: int) -> int:
+def home_group(hashed: np.uint64, groups: int) -> np.int64:
     return np.int64(((hashed >> np.uint64(32)) * np.uint64(groups)) >> np.uint64(32))
 
 

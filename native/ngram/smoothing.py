@@ -13,12 +13,12 @@ from native.ngram.words import END, START, UNKNOWN
 MANY = 5
 
 
-@step(inline="always")
+@step(forceinline=True)
 def _is_padded(rows: np.ndarray, row: np.uint64) -> bool:
     return rows.shape[1] > 3 and rows[row, 1] == START
 
 
-@step(inline="always")
+@step(forceinline=True)
 def _is_kept(rows: np.ndarray, row: np.uint64, threshold: int, allowed: np.ndarray) -> bool:
     order = rows.shape[1] - 2
     kept = rows[row, np.uint64(order + 1)] > threshold
@@ -28,7 +28,7 @@ def _is_kept(rows: np.ndarray, row: np.uint64, threshold: int, allowed: np.ndarr
     return kept or (order == 1 and rows[row, 0] <= END)
 
 
-@step(inline="always")
+@step(forceinline=True)
 def _group_end(rows: np.ndarray, start: int) -> int:
     for row in range(start + 1, len(rows)):
         difference = 0

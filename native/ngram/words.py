@@ -1,45 +1,45 @@
-"""Cutting bytes into words, and words into ids.
+"""Cutting text into words, and words into ids.
 
-Text ends with a line break and then `PADDING` spare bytes, because it is read eight bytes at a time. Words are known
-by a 64-bit hash, as in KenLM. `slots` is their hash table: uint64 (a power of two, 2), a hash and its id plus one.
+Text is UTF-8 or UTF-16 code units, and ends with `PADDING` zeros, because it is read eight bytes at a time. Words are
+known by a 64-bit hash, as in KenLM. `slots` is their table: uint64 (a power of two, 2), a hash and its id plus one.
 `spellings` holds the words in order of id, each followed by a space; word `i` starts at `starts[i]`.
 """
 
 import numpy as np
 
 from native.jit import kernel, step
-from native.ngram.bits import bytes_below, first_marked, load_eight, scramble
+from native.ngram.bits import bytes_below, first_marked, load_eight, pairs_below, scramble
 
 PADDING = 16
 NEWLINE, SPACE = ord("\n"), ord(" ")
-# Sets of bytes, as bit masks. lmplz and ARPA files part words at the first; KenLM's scorer at the second.
+# Sets of characters, as bit masks. lmplz and ARPA files part words at the first; KenLM's scorer at the second.
 SEPARATORS = sum(1 << byte for byte in b"\0\t\n\r ")
 QUERY_SEPARATORS = SEPARATORS | sum(1 << byte for byte in b"\v\f")
 # The ids that lmplz gives the reserved words. Only `UNKNOWN` is the same in every model.
 UNKNOWN, START, END = range(3)
 
 
-@step(inline="always")
+@step(forceinline=True)
 def scan_word(text: np.ndarray, at: int, separators: int) -> tuple[int, np.uint64]:
-    """Where the next separator is, and the hash of the bytes before it."""
-    hashed = np.uint64(0)
+    """Where the next separator is, and the hash of what comes before it."""
+    width, hashed = text.itemsize, np.uint64(0)
     while True:
         eight = load_eight(text, at)
-        length = first_marked(bytes_below(eight, SPACE + 1))
-        if length == 8:
+        size = first_marked(bytes_below(eight, SPACE + 1) if width == 1 else pairs_below(eight, SPACE + 1))
+        at += size >> (width - 1)
+        if size == 8:
             hashed = scramble(hashed ^ eight)
-            at += 8
             continue
-        bits = np.uint64(8 * length)
-        byte = np.int64((eight >> bits) & np.uint64(255))
+        bits = np.uint64(8 * (size & -width))
+        control = np.int64((eight >> bits) & np.uint64(255))
         hashed = scramble(hashed ^ (eight & ((np.uint64(1) << bits) - np.uint64(1))))
-        if (separators >> byte) & 1:
-            return at + length, hashed
-        hashed = scramble(hashed + np.uint64(byte))  # a control character inside a word
-        at += length + 1
+        if (separators >> control) & 1:
+            return at, hashed
+        hashed = scramble(hashed + np.uint64(control))  # it belongs to the word
+        at += 1
 
 
-@step(inline="always")
+@step(forceinline=True)
 def slot_of(slots: np.ndarray, hashed: np.uint64) -> np.uint64:
     """The slot that holds the hash, or else the free one where it belongs."""
     mask = np.uint64(len(slots) - 1)
@@ -61,17 +61,18 @@ def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np
 
 
 @kernel
-def look_up_words(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> None:
-    """Write the id of every word, and turn `ends`, each just past a line break, from offsets into numbers of words."""
-    at = count = 0
-    for sentence in range(len(ends)):
-        while at < ends[sentence]:
-            stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
-            if stop > at:
-                ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
-                count += 1
-            at = stop + 1
-        ends[sentence] = count
+def look_up_words(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> int:
+    """Write the id of every word, and at each NUL, which ends a sentence, their number so far. Returns the total."""
+    at = count = sentence = 0
+    while sentence < len(ends):
+        stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
+        if stop > at:
+            ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
+            count += 1
+        ends[np.uint64(sentence)] = count
+        sentence += text[np.uint64(stop)] == 0
+        at = stop + 1
+    return count
 
 
 @kernel
