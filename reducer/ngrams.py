@@ -23,6 +23,7 @@ from lm.threads import map_in_order, usable_cores
 from lm.training.trainer import Summary, train
 from lm.training.workspace import Progress
 from reducer.corpus.reading import read_texts
+from reducer.corpus.sources import STANDARD_STREAM
 
 _BLOCK_CHARACTERS = 100_000
 # The segmenter's peak, with so many threads, on the run that compiles it and builds its tables.
@@ -48,7 +49,10 @@ def train_lm(
     **options: Any,
 ) -> Summary:
     """Train on files of raw or `segmented` text. The other options are those of `lm.training.trainer.train`."""
+    output = "/dev/stdout" if output == STANDARD_STREAM else output
     for path in filter(None, [*paths, vocabulary_file]):
+        if options.get("prune") and str(path).isdigit() and not os.path.exists(path):
+            raise InputError(f"{path}: no such file; the counts of --prune are joined by commas, as in --prune 0,0,1")
         if os.path.isfile(path) and os.path.isfile(output) and os.path.samefile(path, output):
             raise InputError(f"{output}: is also an input; choose another name for the model")
     texts: Iterable[str] = read_texts(paths, field=field, encoding=encoding, unwrap=not (segmented or lines))

@@ -111,6 +111,7 @@ def test_the_commands():
     assert "perplexity" in shown.stderr
     assert "no sentences" in reduce("score", "--lm", "mapped").stderr
 
+    assert "--prune 0,0,1" in reduce("train-lm", "--prune", "0", "1", "raw.txt", "-o", "model.arpa").stderr
     refused = reduce("score", "--lm", "raw.txt", "raw.txt")
     assert (refused.exit_code, refused.stdout) == (1, "")
     assert refused.stderr.startswith("reduce: raw.txt: not a language model")
