@@ -1,7 +1,9 @@
 """The `reduce` command: parse, call, print. Imports wait inside each command, so that `--help` is quick."""
 
+import atexit
 import difflib
 import functools
+import gc
 import io
 import logging
 import os
@@ -29,6 +31,9 @@ class Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
         logging.basicConfig(format="reduce: %(message)s")
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
+        # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             sys.exit(super().main(*args, **{"prog_name": "reduce", **kwargs, "standalone_mode": False}))
         except click.ClickException as error:

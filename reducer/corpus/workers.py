@@ -46,7 +46,8 @@ def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], ad
     except ImportError as error:
         raise InputError("--scheduler needs Dask: install this package with its extra `cluster`") from error
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in "distributed", "distributed.client":  # they log tracebacks for what is reported below in a line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
