@@ -11,6 +11,8 @@ from native.pointer.backend import ALIGNMENT, NEVER, Candidates, DeviceArray, Me
 from native.pointer.ids import STOP, UNKNOWN
 from native.pointer.layers import Layers
 
+ArrayOrList = np.ndarray | list[int]
+
 
 class Columns(NamedTuple):
     """Where each part starts in a hypothesis's row of state. The order makes every layer's input one stretch."""
@@ -36,7 +38,7 @@ class Network:
     column; `slots[sentence, position]` is that word's column, or -1 past the end.
     """
 
-    def __init__(self, layers: Layers, sources: Sequence[Sequence[int]], beam: int, upstream_coverage: bool) -> None:
+    def __init__(self, layers: Layers, sources: Sequence[ArrayOrList], beam: int, upstream_coverage: bool) -> None:
         self._layers = layers
         self._backend = backend = layers.backend
         count, longest = len(sources), len(sources[0])
@@ -71,12 +73,13 @@ class Network:
     def best_words(self, owners: np.ndarray, parents: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Take a step. Returns each row's 2 * beam likeliest ids, best first, and their log probabilities."""
         self._step(owners, parents, words, self._best[0].shape[1])
-        return self._download(len(owners), *self._best)
+        ids, values = (self._backend.download(array, len(owners)) for array in self._best)
+        return ids, values
 
-    def source_words(self, owners: np.ndarray, parents: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Take a step. Returns each row's log probabilities, by the columns in `slots`, and its attention."""
+    def source_words(self, owners: np.ndarray, parents: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """Take a step. Returns the log probabilities of each row's menu."""
         self._step(owners, parents, words, 0)
-        return self._download(len(owners), self._candidates.values, self._attention)
+        return self._backend.download(self._candidates.values, len(owners))
 
     def _step(self, owners: np.ndarray, parents: np.ndarray, words: np.ndarray, wanted: int) -> None:
         layers, backend, at, part, count = self._layers, self._backend, self._at, self._part, len(owners)
@@ -150,9 +153,6 @@ class Network:
 
     def _affine(self, count: int, layer: object, source: Window, target: Window) -> None:
         self._backend.affine(count, layer, source, target, float(NEVER))
-
-    def _download(self, count: int, first: DeviceArray, second: DeviceArray) -> tuple[np.ndarray, np.ndarray]:
-        return self._backend.download(first, count), self._backend.download(second, count)
 
     def _part(self, column: int) -> Window:
         return Window(self._state, 0, column)

@@ -90,7 +90,7 @@ def _read_weights(checkpoint: Checkpoint) -> tuple[Architecture, store.Arrays]:
 
 
 def _list_tensors(contents: Any) -> dict[str, Tensor]:
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for group in _STATE_DICTS:
         if not isinstance(contents, dict) or not isinstance(contents.get(group), dict):
             raise InputError(f"has no {group}, so it is not a pointer_summarizer checkpoint")

@@ -121,8 +121,8 @@ def test_a_shortlisted_step_agrees_with_the_cpu_and_has_no_race(race_checks):
     steps = []
     for device in cpu, backend:
         network = Network(Layers(device, model.weights, 70, shortlist=50), [[60, 5, 70, 5, 3], [7]], 1, True)
-        values, shares = network.source_words(rows, rows, rows)
-        steps.append([*values[0, [0, 1, 2, 5]], *values[1, [0, 5]], *shares[0], shares[1, 0]])
+        values = network.source_words(rows, rows, rows)
+        steps.append([*values[0, [0, 1, 2, 5]], *values[1, [0, 5]]])
     np.testing.assert_allclose(*steps, atol=1e-4)
 
 
@@ -176,7 +176,7 @@ def test_the_fixtures(shared, tmp_path):
     seen = set()
     for decoder, entry, rows in fixture_models(shared, tmp_path, "cuda"):
         variant = entry["pointer"], entry["coverage"]
-        if SIMULATED and not os.environ.get("SIMULATE_ALL"):
+        if SIMULATED:
             short = min(rows, key=lambda row: 2 * len(row["source"].split()) + 5 * len(row["output_ids"]))
             rows = [] if variant in seen else [short]
         seen.add(variant)

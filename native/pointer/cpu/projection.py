@@ -14,6 +14,7 @@ from native.pointer.backend import NEVER
 from native.pointer.cpu.dense import Window, flat
 from native.pointer.cpu.functions import exp
 from native.pointer.cpu.tile import COLUMNS, ROWS, multiply_tile
+from native.pointer.ranking import insert_ranked
 from native.simd import LANES, fma, largest, load, maximum, splat, store, total
 
 Array = np.ndarray
@@ -24,7 +25,7 @@ _LARGEST = 32_767
 
 
 @step
-def _quantise(values: Array, start: int, out: Array) -> float:
+def _quantise(values: Array, start: int, out: Array) -> np.float32:
     """Round `len(out)` values to int16, and return the size of their unit."""
     squares = peaks = splat(1e-30)
     for lane in range(start, start + len(out), LANES):
@@ -49,16 +50,10 @@ def pack(weight: Array, shortlist: int, word: Array, word_pairs: Array, panels: 
 @step
 def _admit(logits: Array, first_word: int, ids: Array, values: Array) -> None:
     """Insert the logits that belong there into a sorted list of the best."""
-    last = len(ids) - 1
     for lane in range(0, COLUMNS, LANES):
-        if largest(load(logits, lane)) > values[last]:
+        if largest(load(logits, lane)) > values[-1]:
             for column in range(lane, lane + LANES):
-                if logits[column] > values[last]:
-                    place = last
-                    while place > 0 and logits[column] > values[place - 1]:
-                        ids[place], values[place] = ids[place - 1], values[place - 1]
-                        place -= 1
-                    ids[place], values[place] = first_word + column, logits[column]
+                insert_ranked(ids, values, first_word + column, logits[column])
 
 
 @kernel(_nrt=False)

@@ -54,7 +54,7 @@ def project(
 
 
 @cuda.jit(device=True)
-def _block_best(value: float, index: int) -> tuple[float, int]:
+def _block_best(value: float, index: int) -> tuple[Any, int]:
     """The highest of the threads' values and its index, for all of them. An index of -1 means none."""
     values = cuda.shared.array(PICKERS, float32)
     indices = cuda.shared.array(PICKERS, int32)

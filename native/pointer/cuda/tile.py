@@ -42,10 +42,13 @@ def thread_lanes() -> tuple[int, int]:
 @cuda.jit(device=True)
 def _add_products(inputs: Any, weights: Any, k: int, sums: Any) -> None:
     row_lane, column_lane = thread_lanes()
+    values = cuda.local.array(SPAN, float32)
+    factors = cuda.local.array(SPAN, float32)
+    for i in range(SPAN):
+        values[i], factors[i] = inputs[k, place(row_lane, i)], weights[k * TILE + place(column_lane, i)]
     for i in range(SPAN):
         for j in range(SPAN):
-            value, weight = inputs[k, place(row_lane, i)], weights[k * TILE + place(column_lane, j)]
-            sums[i, j] = cuda.fma(value, weight, sums[i, j])
+            sums[i, j] = cuda.fma(values[i], factors[j], sums[i, j])
 
 
 @cuda.jit(device=True)
@@ -75,9 +78,10 @@ def multiply_tile(count: int, source: Any, top: int, left: int, weight: Any, bia
     next_weights = cuda.local.array(_FETCHES, float32)
     thread, tile = uint32(cuda.threadIdx.x), uint32(cuda.blockIdx.y)
     _, column_lane = thread_lanes()
-    for i in range(SPAN):
-        for j in range(SPAN):
-            sums[i, j] = bias[tile * TILE + place(column_lane, j)]
+    for j in range(SPAN):
+        start = bias[tile * TILE + place(column_lane, j)]
+        for i in range(SPAN):
+            sums[i, j] = start
     for fetch in range(_FETCHES):
         rows[fetch] = top + min(cuda.blockIdx.x * TILE + (thread + fetch * TILE_THREADS) // DEPTH, count - 1)
 

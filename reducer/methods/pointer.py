@@ -1,0 +1,120 @@
+"""The second paper's method: a pointer network chooses the words, within the guards and the budget."""
+
+from functools import partial
+
+import numpy as np
+
+from lm.files import StrPath
+from native.hashing import build_table, find_all
+from native.pointer.guided import Guide, Words
+from native.pointer.ids import UNKNOWN
+from native.pointer.layers import Layers
+from native.pointer.network import Network
+from native.pointer.search import plan_batches, search
+from native.search.lattice import empty_lattice
+from native.text import kinds
+from reducer.budget import Budget
+from reducer.methods.deletion import DeletionMethod, start_arcs
+from reducer.methods.task import Task, rounded_up
+from reducer.pointer.devices import choose_backend
+from reducer.pointer.model import PointerModel
+from reducer.pointer.vocabulary import SPECIAL_WORDS
+from reducer.result import OK, Result
+from reducer.text.alphabet import phrase_keys
+from reducer.text.analysis import Batch, sum_runs
+from reducer.text.rebuilding import Selection, build_results
+from reducer.text.tables import tables
+
+# The softmax is summed over so many of the commonest words, and the sentence's own.
+SHORTLIST = 2048
+# Networks learn to stop at a headline's length, so an output must use this share of its limit.
+LEAST_USE = 0.8
+
+
+class Pointer:
+    name = "pointer"
+
+    def __init__(
+        self, folder: StrPath, device: str, fallback: DeletionMethod, shortlist: int | None = SHORTLIST
+    ) -> None:
+        self._model = model = PointerModel.load(folder)
+        self._fallback = fallback
+        self._layers = Layers(choose_backend(device), model.weights, len(model.vocabulary), shortlist)
+        ids = np.arange(len(SPECIAL_WORDS), len(model.vocabulary))
+        cased, folded = phrase_keys(tables().alphabet, model.vocabulary.words[len(SPECIAL_WORDS) :])
+        self._cased_ids, self._folded_ids = build_table(cased, ids), build_table(folded, ids)
+
+    def reduce(self, batch: Batch, budget: Budget) -> list[Result]:
+        task = Task(batch, budget)
+        default = self._fallback.select(task)
+        lengths, wholes, limits = _lengths_and_limits(task, default)
+        sentence_pieces = task.bounds.searchsorted(batch.bounds)
+        # Where the default method finds that no true sentence fits, the network is not asked for one.
+        failed = (default.status != OK).repeat(np.diff(sentence_pieces)) | (limits == 0)
+        kept = np.ones(len(lengths), np.bool_)
+        words = Words(self._ids(batch), batch.words.key, lengths, batch.words.shape >= kinds.SYMBOL, task.syllables > 1)
+        sizes = np.diff(task.bounds) * ((wholes > limits) & ~failed)
+        for pieces in plan_batches(self._layers, sizes.tolist(), self._model.settings.beam):
+            for piece, path in zip(pieces, self._search(task, words, np.array(pieces), limits), strict=True):
+                failed[piece] = not path
+                kept[task.bounds[piece] : task.bounds[piece + 1]] = False
+                kept[path] = True
+
+        gave_way = sum_runs(failed, sentence_pieces) > 0
+        kept = np.where(gave_way.repeat(np.diff(batch.bounds)), default.kept, kept)
+        results = build_results(batch, Selection(kept, default.status), self.name)
+        for number in np.flatnonzero(gave_way).tolist():
+            owner = batch.sentence_texts[number]
+            sentences, place = results[owner].sentences, number - batch.text_sentences[owner]
+            sentences[place] = sentences[place]._replace(method=self._fallback.name)
+        return results
+
+    def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
+        """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""
+        settings, tags = self._model.settings, task.batch.tags
+        lattice = empty_lattice(task.bounds[pieces], task.bounds[pieces + 1])
+        start_arcs(task, lattice, np.zeros(len(tags), np.float32), 0.0)
+        guide = Guide(lattice, words, rounded_up(LEAST_USE * limits[pieces]), limits[pieces])
+        sources = [words.ids[first:end] for first, end in zip(lattice.first, lattice.end, strict=True)]
+        network = Network(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
+        ranked = search(
+            partial(guide.propose, network, settings.beam), len(pieces), settings.beam, 0, len(sources[0]) + 1
+        )
+
+        is_predicate = (tags >= kinds.VERB) & (tags < kinds.PRONOUN)
+        needs_predicate = sum_runs(is_predicate, task.bounds)[pieces] > 0
+        best = []
+        for place, hypotheses in enumerate(ranked):
+            paths = (guide.path(place, hypothesis.choices) for hypothesis in hypotheses)
+            best.append(next((path for path in paths if is_predicate[path].any() or not needs_predicate[place]), []))
+        return best
+
+    def _ids(self, batch: Batch) -> np.ndarray:
+        """A word is looked up as typed if the model is cased, and otherwise in any case and tone placement."""
+        ids = find_all(self._folded_ids, batch.words.key)
+        if not self._model.lower_case:
+            exact = find_all(self._cased_ids, batch.words.cased)
+            ids = np.where(exact < 0, ids, exact)
+        unknown, architecture = ids < 0, self._model.architecture
+        _, numbers = np.unique(batch.words.key[unknown], return_inverse=True)
+        ids[unknown] = architecture.rows + numbers if architecture.pointer else UNKNOWN
+        return ids
+
+
+def _lengths_and_limits(task: Task, default: Selection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's length, and each piece's whole length and limit. A ratio is a share of all words."""
+    counts = np.diff(task.groups)
+    if task.budget.ratio is not None:
+        lengths, wholes = task.measure(task.guards.earliest)
+        # Rounding the running total, so that the shares of a group's pieces add up to the group's.
+        before = wholes.cumsum() - wholes
+        before -= np.append(before, 0)[task.groups[:-1]].repeat(counts)
+        return (
+            lengths,
+            wholes,
+            rounded_up(task.budget.ratio * (before + wholes)) - rounded_up(task.budget.ratio * before),
+        )
+    # Pieces that share a limit divide it as the default method did.
+    uncut = sum_runs(~default.kept, task.bounds) == 0
+    used = np.where(uncut, task.wholes, sum_runs(task.lengths * default.kept, task.bounds))
+    return task.lengths, task.wholes, np.where((counts > 1).repeat(counts), used, task.limits.repeat(counts))
