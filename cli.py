@@ -26,6 +26,9 @@ class Commands(click.Group):
     """Runs `shorten` unless the first argument names a command, and reports each error in one line."""
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+            if getattr(sys, name) is None:  # closed by the caller
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
@@ -93,8 +96,14 @@ def utf8(argument: str) -> str:
     return argument.encode("utf-8", "surrogateescape").decode("utf-8")
 
 
-def counts(ctx: click.Context, parameter: click.Parameter, value: str) -> list[int]:
-    return [click.INT.convert(count, parameter, ctx) for count in value.replace(",", " ").split()]
+def file_name(argument: str) -> str:
+    if not os.path.basename(argument) or os.path.isdir(argument):
+        raise ValueError(f"{argument!r} must name a file, not a directory")
+    return argument
+
+
+def counts(argument: str) -> list[int]:
+    return [int(count) for count in argument.replace(",", " ").split()]
 
 
 def explain_missing(arguments: Sequence[str]) -> None:
@@ -132,7 +141,9 @@ quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progres
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
 )
-output_option = click.option("-o", "--output", metavar="FILE", help="Write here; the file appears only when complete.")
+output_option = click.option(
+    "-o", "--output", type=file_name, metavar="FILE", help="Write here; the file appears only when complete."
+)
 model_output_option = click.option("-o", "--output", required=True, metavar="DIR", help="The model folder to write.")
 search_options = options(
     click.option("--beam", type=int, metavar="N", help="Width of the beam.  [default: 4]"),
@@ -247,7 +258,7 @@ def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> Non
 @segmented_option
 @lines_option
 @click.option(
-    "--prune", default="", callback=counts, metavar="N,N,...", help="By order, drop n-grams seen at most this often."
+    "--prune", default="", type=counts, metavar="N,N,...", help="By order, drop n-grams seen at most this often."
 )
 @click.option("--max-vocabulary", type=int, metavar="N", help="Keep only the N commonest words.")
 @click.option("--vocabulary", "vocabulary_file", metavar="FILE", help="Keep only the words in this file.")

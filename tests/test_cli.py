@@ -145,7 +145,9 @@ def test_segment():
         (["a.txt", "--resume"], "--resume needs"),
         (["-o", "out", "--resume"], "--resume needs"),
         (["a.txt", "-o", "nowhere/out"], "its folder does not exist"),
-        (["a.txt", "-o", "."], "directory"),
+        (["a.txt", "-o", "."], "must name a file"),
+        (["a.txt", "-o", "new/"], "must name a file"),
+        (["a.txt", "-o", ""], "must name a file"),
         (["a.txt", "latin.txt", "-o", "b.txt"], "latin.txt line 1"),
         (["a.txt", "-o", "./a.txt"], "both an input and the output"),
         ([".", "-o", "a.txt", "--format", "text"], "both an input and the output"),
@@ -217,6 +219,17 @@ def test_a_closed_pipe_is_quiet(reducer):
             process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@posix_only
+def test_progress_is_shown_on_a_terminal():
+    script = "import reducer.corpus.running as running; running.PROGRESS_AFTER_SECONDS = 0; " + COMMAND[-1]
+    screen, terminal = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
+    subprocess.run([*COMMAND[:-1], script, "segment", "a.txt", "-o", "out"], stderr=terminal, env=ENVIRONMENT)
+    os.close(terminal)
+    assert b"%|" in os.read(screen, 4096)
+    os.close(screen)
 
 
 def test_compiling_is_explained_once(capsys):

@@ -30,7 +30,7 @@ class Job(Protocol):
         """Each line is one sentence, so hard-wrapped paragraphs are not joined."""
 
     @property
-    def may_fork(self) -> bool: ...
+    def on_gpu(self) -> bool: ...
 
     def output_format(self, sources: Sequence[Source]) -> str:
         """One of "text", "jsonl" and "table"."""
@@ -56,8 +56,12 @@ class Reducing:
     device: str = "auto"
 
     @property
-    def may_fork(self) -> bool:
-        return self.method != "pointer" or self.device == "cpu"  # CUDA does not survive a fork
+    def on_gpu(self) -> bool:
+        if self.method != "pointer":
+            return False
+        from reducer.pointer.devices import choose_backend
+
+        return choose_backend(self.device) is not choose_backend("cpu")
 
     def output_format(self, sources: Sequence[Source]) -> str:
         if self.format:
@@ -108,7 +112,7 @@ class Reducing:
 class Segmenting:
     tags: bool = False
     lines: bool = False
-    may_fork = True
+    on_gpu = False
 
     def output_format(self, sources: Sequence[Source]) -> str:
         return "text"

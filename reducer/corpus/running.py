@@ -21,10 +21,13 @@ from reducer.corpus.formats.table import one_table
 from reducer.corpus.jobs import Job
 from reducer.corpus.reading import read_blocks
 from reducer.corpus.sources import STANDARD_STREAM, Source, find_sources
+from reducer.result import STATUSES
 
 BATCH_CHARS = 80_000
 # Unless a number of jobs is given, only input beyond this is worth starting workers for.
 LARGE_CHARS = 500_000
+PROGRESS_AFTER_SECONDS = 2
+_FLAGS = [status for status in STATUSES if status != "ok"]
 
 log = logging.getLogger(__name__)
 
@@ -37,14 +40,14 @@ class Summary:
 
     @property
     def flagged(self) -> bool:
-        return any(self.counts[kind] for kind in ("fragment", "over", "skipped"))
+        return any(self.counts[kind] for kind in (*_FLAGS, "skipped"))
 
     def __str__(self) -> str:
         counts = self.counts
         parts = [_count(counts["records"], "record"), _count(counts["sentences"], "sentence")]
         if counts["characters"]:
             parts.append(f"{counts['characters_kept'] / counts['characters']:.0%} of characters kept")
-        parts += [f"{counts[status]:,} {status}" for status in ("fragment", "over") if counts[status]]
+        parts += [f"{counts[status]:,} {status}" for status in _FLAGS if counts[status]]
         if counts["skipped"]:
             parts.append(f"{_count(counts['skipped'], 'bad record')} skipped")
         if self.resumed_after:
@@ -139,10 +142,11 @@ def _outcomes(
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
     work.job.prepare()
-    count, done = jobs or usable_cores(), 0
+    on_gpu = work.job.on_gpu  # which one process keeps busy, and which does not survive a fork
+    count, done = jobs or (1 if on_gpu else usable_cores()), 0
     for batch in filter(None, batches):
         if count > 1 and done >= (BATCH_CHARS if jobs else LARGE_CHARS):
-            yield from workers.in_processes(work, chain([batch], batches), count, may_fork=work.job.may_fork)
+            yield from workers.in_processes(work, chain([batch], batches), count, may_fork=not on_gpu)
             return
         yield work(batch)
         done += sum(block.size for block in batch)
@@ -181,7 +185,8 @@ def _progress(
     sizes = [source.size for source in sources]
     total = None if None in sizes else sum(filter(None, sizes))
     tqdm.monitor_interval = 0  # no thread, since workers are forked
-    with tqdm(total=total, unit="B", unit_scale=True, delay=2, miniters=1, leave=False) as bar, logging_redirect_tqdm():
+    bar = tqdm(total=total, unit="B", unit_scale=True, delay=PROGRESS_AFTER_SECONDS, miniters=1, leave=False)
+    with bar, logging_redirect_tqdm():
         yield bar.update
 
 

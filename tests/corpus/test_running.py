@@ -40,7 +40,7 @@ def expected(corpus):
 
 @contextlib.contextmanager
 def started(*command, **options):
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
     with subprocess.Popen(list(map(str, command)), env=environment, **options) as process:
         try:
             yield process
@@ -101,7 +101,7 @@ def test_many_jobs_give_the_same_bytes(corpus, expected, tmp_path):
 
 
 def test_spawned_workers_give_the_same_bytes(corpus, expected, tmp_path, monkeypatch):
-    monkeypatch.setattr(Reducing, "may_fork", False)
+    monkeypatch.setattr(Reducing, "on_gpu", True)
     run(Reducing(), [corpus], str(tmp_path / "out"), jobs=2)
     assert (tmp_path / "out").read_bytes() == expected
 
