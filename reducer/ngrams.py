@@ -87,9 +87,9 @@ class Perplexity:
             return "no sentences to score"
         share = self.unknown / max(self.words, 1)
         return (
-            f"perplexity {self.value:.4f} over {self.sentences:,} sentences and {self.words:,} words, "
-            f"of which {self.unknown:,} ({share:.1%}) are unknown to the model"
-        ) + ("; its language, spelling or segmentation may not be this text's" if share > _SUSPECT_SHARE else "")
+            f"perplexity {self.value:.4f} (sentences: {self.sentences:,}, words: {self.words:,}, "
+            f"unknown words: {self.unknown:,} or {share:.1%})"
+        ) + ("; the model's language, spelling or segmentation may not be this text's" if share > _SUSPECT_SHARE else "")
 
 
 def score_texts(

@@ -21,7 +21,7 @@ Progress = Callable[[str, int, int | None], None]
 _MB = 1 << 20
 _PROGRAM_BYTES = 200 * _MB  # Python, the compiler, the kernels and the text being read
 _LEAST_WORKING_BYTES = 56 * _MB
-_LEAST_TASK_BYTES = 4 * _MB
+_THREAD_BYTES = 16 * _MB  # under a cap, a thread beyond the second is used only if each gets this much
 _MOST_TASK_BYTES = 72 * _MB  # larger runs fall out of the cache, and are no faster
 _BYTES_PER_BLOCK_ROW = 256
 _MOST_BLOCK_ROWS = 1 << 18
@@ -51,7 +51,7 @@ class Plan:
             if limit < (least := fixed + _LEAST_WORKING_BYTES):
                 raise InputError(f"--memory {memory}: the least that this run can keep to is {_in_megabytes(least)}")
             spare = (limit - fixed) // 2
-            threads = min(threads, spare // _LEAST_TASK_BYTES - waiting)
+            threads = min(threads, max(spare // _THREAD_BYTES - waiting, 2))
             task_bytes = min(spare // (threads + waiting), _MOST_TASK_BYTES)
         return cls(
             threads=threads,
