@@ -89,7 +89,9 @@ class Perplexity:
         return (
             f"perplexity {self.value:.4f} (sentences: {self.sentences:,}, words: {self.words:,}, "
             f"unknown words: {self.unknown:,} or {share:.1%})"
-        ) + ("; the model's language, spelling or segmentation may not be this text's" if share > _SUSPECT_SHARE else "")
+        ) + (
+            "; the model's language, spelling or segmentation may not be this text's" if share > _SUSPECT_SHARE else ""
+        )
 
 
 def score_texts(
