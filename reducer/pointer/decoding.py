@@ -1,6 +1,7 @@
 """The bare network, tokens in and tokens out, exactly as pointer_summarizer decodes."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -23,13 +24,18 @@ _BATCHES_PER_STRETCH = 4
 
 
 class Decoded(NamedTuple):
-    """`ids` ends with the stop token if `finished`. An empty source has no score. `cut` counts its unread tokens."""
+    """`ids` ends with the stop token if `finished`. An empty source has no score.
+
+    `cut` counts the source's unread tokens, and `near_misses` those that are unknown only for their case, Unicode
+    form or no-break spaces.
+    """
 
     words: list[str]
     ids: list[int]
     score: float | None
     finished: bool
     cut: int
+    near_misses: int
 
     @property
     def text(self) -> str:
@@ -60,15 +66,17 @@ class Decoder:
         return (decoded for some in stretches for decoded in self._decode_stretch(some, settings))
 
     def _decode_stretch(self, lines: list[str], settings: Settings) -> list[Decoded]:
-        vocabulary, size = self.model.vocabulary, len(self.model.vocabulary)
-        sources, unknown_words, cuts = [], [], []
+        vocabulary = self.model.vocabulary
+        known, size = vocabulary.ids, len(vocabulary)
+        sources, unknown_words, losses = [], [], []
         for tokens in map(TOKEN.findall, lines):
             ids, unknown = vocabulary.extend(tokens[: settings.max_source], copying=self.model.architecture.pointer)
             sources.append(ids)
             unknown_words.append(dict(enumerate(unknown, size)))
-            cuts.append(len(tokens) - len(ids))
+            strangers = (token for token in tokens[: len(ids)] if token not in known)
+            losses.append((len(tokens) - len(ids), sum(map(self._is_near_miss, strangers))))
 
-        decoded = [Decoded([], [], None, True, 0) for _ in lines]
+        decoded = [Decoded([], [], None, True, 0, 0) for _ in lines]
         for batch in plan_batches(self._layers, list(map(len, sources)), settings.beam):
             upstream = settings.coverage_rule == "upstream"
             network = Network(self._layers, [sources[index] for index in batch], settings.beam, upstream)
@@ -84,5 +92,9 @@ class Decoder:
                     for word in ids
                     if word != STOP
                 ]
-                decoded[index] = Decoded(words, ids, score, ids[-1] == STOP, cuts[index])
+                decoded[index] = Decoded(words, ids, score, ids[-1] == STOP, *losses[index])
         return decoded
+
+    def _is_near_miss(self, token: str) -> bool:
+        tidied = unicodedata.normalize("NFC", token.lower() if self.model.lower_case else token)
+        return any(part in self.model.vocabulary.ids for part in tidied.split())

@@ -80,6 +80,11 @@ def test_empty_lines_keep_their_place_and_cuts_are_counted():
     assert [(bool(item.text), item.cut) for item in decoded] == [(False, 0), (True, 1), (False, 0)]
 
 
+def test_tokens_that_only_just_miss_the_vocabulary_are_counted():
+    lines = ["mưa lạ", "Mưa mu\u031ba mưa\u00a0to"]
+    assert [item.near_misses for item in Decoder(random_model(words=["mưa"]), "cpu").decode(lines)] == [0, 3]
+
+
 def test_a_score_stays_finite_where_probabilities_underflow():
     (decoded,) = Decoder(random_model(TINY._replace(pointer=False), stop_bias=1e6), "cpu").decode(["w5"])
     assert len(decoded.words) == 3
