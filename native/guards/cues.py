@@ -1,10 +1,10 @@
-"""Kinds of cue phrase, as bits, and finding them in a batch. `reducer.guards.lexicon` has the phrases."""
+"""Kinds of cue phrase, as bits, and finding them in a batch. `reducer/guards/phrases.toml` has the phrases."""
 
 import numpy as np
 
-from native.hashing import find
+from native.hashing import BASE, find
 from native.jit import kernel
-from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
+from native.text.kinds import CAPS, COMMA, TITLE, VERB
 
 (
     NEGATION,  # sticks to its own predicate
@@ -48,32 +48,38 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     AS_PREFIX,  # counts as a word's first syllable too
 ) = (1 << bit for bit in range(39))
 
-LONGEST_PHRASE = 4
+PLAIN = 0
+UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase
 
 
 @kernel
 def mark_cues(
-    table: np.ndarray, kinds: np.ndarray, words: Units, tags: np.ndarray, first_keys: np.ndarray, bounds: np.ndarray, cues: np.ndarray
+    table: np.ndarray,
+    kinds: np.ndarray,
+    token_keys: np.ndarray,
+    word_tokens: np.ndarray,
+    shape: np.ndarray,
+    tags: np.ndarray,
+    bounds: np.ndarray,
+    cues: np.ndarray,
 ) -> None:
-    """The longest phrase at each place wins, however the segmenter grouped its syllables."""
+    """The longest phrase at each word wins. It is matched by syllables, since the segmenter may group them wrongly."""
     for sentence in range(len(bounds) - 1):
         at, end = bounds[sentence], bounds[sentence + 1]
         while at < end:
-            key, found, size = np.uint64(0), -1, 1
-            for last in range(at, min(at + LONGEST_PHRASE, end)):
-                key = key * words.power[last] + words.key[last]
+            key, cue, last, word = np.uint64(0), 0, at, at
+            for token in range(word_tokens[at], word_tokens[end]):
+                key = key * BASE + token_keys[token]
                 entry = find(table, key)
-                if entry >= 0:
-                    found, size = entry, last - at + 1
-            cue = kinds[found] if found >= 0 else 0
-            if found < 0 and first_keys[at] != words.key[at]:
-                entry = find(table, first_keys[at])
-                cue = kinds[entry] if entry >= 0 and kinds[entry] & AS_PREFIX else 0
-            if TITLE <= words.shape[at] <= CAPS and at > bounds[sentence] and words.shape[at - 1] <= COMMA:
+                if entry < 0:
+                    break
+                word += token == word_tokens[word + 1]
+                whole = token + 1 == word_tokens[word + 1]
+                if kinds[entry] != UNFINISHED and (whole or kinds[entry] & (AS_PREFIX | CONDITION)):
+                    cue, last = kinds[entry], word
+            if TITLE <= shape[at] <= CAPS and at > bounds[sentence] and shape[at - 1] <= COMMA:
                 cue &= RANK | LABEL | MEASURE | NEGATION | PLACE  # otherwise a name that is spelt like a cue
-            if cue & IF_VERB and tags[at] != VERB:
-                cue = 0
-            cues[at] = cue
-            for inner in range(at + 1, at + size):
-                cues[inner] = INSIDE if cue else 0
-            at += size
+            cues[at] = 0 if cue & IF_VERB and tags[at] != VERB else cue
+            for inner in range(at + 1, last + 1):
+                cues[inner] = INSIDE if cues[at] else 0
+            at = last + 1

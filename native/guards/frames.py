@@ -122,13 +122,14 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
             if stop < end - 1:
                 need_after(words, at, stop + 1, end - 1)
         elif at > first:
-            # It limits the clause before it, and no other.
+            # It must follow its own clause. At the very end it may limit the earlier clauses too.
             if start == at:
                 start = _clause_start(words, first, at - 1)
             while start > first and (opens_predicate(words, start) or find_predicate(words, start, at) == at):
                 start = _clause_start(words, first, start - 1)
-            need_after(words, start, at, at)
             need_before(words, at, at + 1, start)
+            alone = stop == end and find_cue(words, first + 1, at, np.int64(CONTRAST)) >= at
+            need_after(words, first if alone else start, at, at)
 
 
 @step

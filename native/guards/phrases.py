@@ -13,11 +13,11 @@ from native.guards.cues import (
     LINK,
     MEASURE,
     OF,
+    PLACE,
     QUALIFIER,
     RANGE,
     RANK,
     RELATION,
-    PLACE,
     REPORT,
     VAGUE,
 )
@@ -52,7 +52,9 @@ from native.text.kinds import (
 
 @step
 def _is_number(words: Words, at: int) -> bool:
-    return words.shape[at] == NUMBER or (words.tag[at] == NUMERAL and words.shape[at] < SYMBOL and not words.cue[at] & VAGUE)
+    return words.shape[at] == NUMBER or (
+        words.tag[at] == NUMERAL and words.shape[at] < SYMBOL and not words.cue[at] & VAGUE
+    )
 
 
 @step
@@ -116,7 +118,11 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
             bind(words, at, after + 2)
         if after == end or words.shape[after] >= COMMA:
             continue
-        if words.tag[at] == words.tag[after] == NAME and words.shape[at] == words.shape[after] == TITLE and not cue & PLACE:
+        if (
+            words.tag[at] == words.tag[after] == NAME
+            and words.shape[at] == words.shape[after] == TITLE
+            and not cue & PLACE
+        ):
             bind(words, at, after + 1)
         if cue & RANK and is_noun(words, after):
             bind(words, at, after + 1)
@@ -141,7 +147,7 @@ def guard_links(words: Words, first: int, end: int) -> None:
             # A linking word goes on with its own phrase, not with a later one.
             stop = next_pause(words, after + 1, end, np.int64(CONTRAST | CONDITION))
             need_after(words, after - 1, after, stop - 1)
-        if is_verb(words, at) and is_verb(words, at + 1) and not cue & (LIGHT | REPORT | INSIDE):
-            # Any verb may be one that takes back the next, as "refuse" and "forget" do.
-            if not words.cue[at + 1] & (REPORT | LINK):
-                need_before(words, at + 1, at + 2, at)
+        # Any verb may be one that takes back the next, as "refuse" and "forget" do.
+        governs = is_verb(words, at) and not cue & (LIGHT | REPORT | INSIDE)
+        if governs and is_verb(words, at + 1) and not words.cue[at + 1] & (REPORT | LINK):
+            need_before(words, at + 1, at + 2, at)

@@ -115,7 +115,9 @@ def _encode(tiles: np.ndarray, sizes: np.ndarray, longest: int, work: np.ndarray
         bias = _tile_line(tiles, at)
         for time in range(longest):
             rows = _places(time, sizes, longest, np.int64(0))
-            sums = _multiply(tiles, at + TILE, np.int64(2 * HIDDEN), work, rows, np.int64(_TOP), (bias, bias, bias, bias))
+            sums = _multiply(
+                tiles, at + TILE, np.int64(2 * HIDDEN), work, rows, np.int64(_TOP), (bias, bias, bias, bias)
+            )
             for row in range(ROWS):
                 for part in range(4):
                     store(work, rows[row] + _ENDS + column + part * LANES, sums[row][part])
@@ -137,7 +139,9 @@ def _add_arcs(weights: Weights, work: np.ndarray, base: int, size: int, arcs: np
                 sums = splat(0.0)
                 for lane in range(0, ARC_WIDTH, LANES):
                     opening = load(work, left + lane) + load(work, left + _STRIDE + ARC_WIDTH + lane)
-                    closing = load(work, right - _STRIDE + 2 * ARC_WIDTH + lane) + load(work, right + 3 * ARC_WIDTH + lane)
+                    closing = load(work, right - _STRIDE + 2 * ARC_WIDTH + lane) + load(
+                        work, right + 3 * ARC_WIDTH + lane
+                    )
                     hidden = maximum(opening + closing + load(weights.gaps, gap + lane), splat(0.0))
                     sums = fma(hidden, load(weights.cut, lane), sums)
                 arcs[at + j * size + i] += keep + total(sums) + weights.cut[ARC_WIDTH]
@@ -160,7 +164,9 @@ def _add_scores(
                 store(work, base + sizes[row] * _STRIDE + lane, splat(0.0))
             for lane in range(0, EMBEDDING, LANES):
                 store(work, base + lane, load(weights.embeddings, START_ROW * EMBEDDING + lane))
-                store(work, base + (sizes[row] - 1) * _STRIDE + lane, load(weights.embeddings, END_ROW * EMBEDDING + lane))
+                store(
+                    work, base + (sizes[row] - 1) * _STRIDE + lane, load(weights.embeddings, END_ROW * EMBEDDING + lane)
+                )
                 for word in range(sizes[row] - 2):
                     sums = splat(0.0)
                     for feature in range(len(features)):

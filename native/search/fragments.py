@@ -5,7 +5,7 @@ import numpy as np
 from native.guards.cues import AUXILIARY, COPULA, LEADS, NEGATION, PASSIVE, TIME
 from native.guards.sentence import Guards
 from native.jit import kernel
-from native.search.lattice import NEVER, Lattice
+from native.search.lattice import Lattice
 from native.text.kinds import ADJECTIVE, COMMA, DETERMINER, PRONOUN, UNIT, VERB
 
 _PER_WORD, _IN_CORE, _LATER = 0.5, 1.0, -0.02
@@ -15,7 +15,13 @@ _CUT, _BAD_START, _BAD_END, _LOST_FRAME, _LOST_NEIGHBOUR = -4.0, -5.0, -8.0, -2.
 
 @kernel
 def score_fragments(
-    lattice: Lattice, guards: Guards, shape: np.ndarray, tags: np.ndarray, cues: np.ndarray, core: np.ndarray, wanted: np.ndarray
+    lattice: Lattice,
+    guards: Guards,
+    shape: np.ndarray,
+    tags: np.ndarray,
+    cues: np.ndarray,
+    core: np.ndarray,
+    wanted: np.ndarray,
 ) -> None:
     """Only welds and `wanted` words bind here; the other guards cost points. `core` is the shortest true sentence."""
     for sentence in range(len(lattice.first)):
@@ -39,7 +45,9 @@ def score_fragments(
                     if j < end and i < guards.earliest[j]:
                         score += _LOST_NEIGHBOUR if guards.earliest[j] == j - 1 else _LOST_FRAME
                     if i >= first:
-                        score += _CUT * (j < end) + _LOST_NEIGHBOUR * (guards.latest[i] == i + 1 and shape[i + 1] < COMMA)
+                        score += _CUT * (j < end) + _LOST_NEIGHBOUR * (
+                            guards.latest[i] == i + 1 and shape[i + 1] < COMMA
+                        )
                     if blocked or guards.welded[i + 1] or (i < first and j == end):
-                        score = NEVER
+                        score = -np.inf
                 lattice.arcs[row + i] = score

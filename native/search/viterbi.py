@@ -93,7 +93,7 @@ def _search(
             paths.regrets[written] = free - best[final + length]
             written += 1
 
-        chosen, chosen_value = np.int64(-1), -np.inf
+        chosen, chosen_value = -1, -np.inf
         for length in range(min(goals.shortest[sentence], longest), top + 1):
             if length > longest and chosen >= 0:
                 break

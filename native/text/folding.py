@@ -45,7 +45,7 @@ def fold(
                     # After a hidden character the user's own text does not compose.
                     merged += at - merged == nfc[count - 1] + 1
             continue
-        if kind > CAPITAL and count > 1 and letters[count - 1] > 127:
+        if (kind > CAPITAL or point == _UNDERSCORE) and count > 1 and letters[count - 1] > 127:
             _move_tone(alphabet, letters, count)
         letters[count] = _D if point == _ETH else _CAPITAL_D if point == _CAPITAL_ETH else point
         kinds[count], origin[count], nfc[count] = kind, at, at - merged

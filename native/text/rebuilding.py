@@ -103,26 +103,35 @@ def _copy(text: np.ndarray, start: int, end: int, out: np.ndarray, size: int) ->
 
 @step
 def _write_sentence(
-    text: np.ndarray, upper: np.ndarray, words: Units, first: int, end: int, kept: np.ndarray, out: np.ndarray, size: int
+    text: np.ndarray,
+    upper: np.ndarray,
+    words: Units,
+    first: int,
+    end: int,
+    kept: np.ndarray,
+    out: np.ndarray,
+    size: int,
 ) -> int:
     lead = first
     while lead < end - 1 and words.shape[lead] >= SYMBOL:
         lead += 1
     initial = text[words.start[lead]]
     capitalise = words.shape[lead] != LOWER or (initial < len(upper) and upper[initial] == initial)
-    previous = -1
+    previous, parted = -1, False
     for word in range(first, end):
+        shape, spaced = words.shape[word], word > first and words.end[word - 1] < words.start[word]
         if not kept[word]:
+            parted |= spaced or (shape != OPEN_QUOTE and shape != CLOSE_QUOTE)
             continue
-        shape = words.shape[word]
         if previous == word - 1 >= first:
-            size = _copy(text, words.end[previous], words.start[word], out, size)
+            size = _copy(text, np.int64(words.end[previous]), np.int64(words.start[word]), out, size)
         elif previous >= 0:
             snug = OPEN <= words.shape[previous] <= OPEN_QUOTE and words.end[previous] == words.start[previous + 1]
-            if not snug and (words.end[word - 1] < words.start[word] or not _hangs_left(shape)):
+            if not snug and (spaced or (parted and not _hangs_left(shape))):
                 out[size] = _BLANK
                 size += 1
-        head, size, previous = size, _copy(text, words.start[word], words.end[word], out, size), word
+        head, previous, parted = size, word, False
+        size = _copy(text, np.int64(words.start[word]), np.int64(words.end[word]), out, size)
         if capitalise and shape < SYMBOL:
             capitalise = False
             # A word with a capital further in, such as iPhone, is a name that is spelt that way.
@@ -143,9 +152,8 @@ def rebuild(
     kept: np.ndarray,
     out: np.ndarray,
     text_ends: np.ndarray,
-    places: np.ndarray,
 ) -> None:
-    """Write each text's kept words to `out`. `places` gets where each sentence starts and ends there."""
+    """Write each text's kept words to `out`."""
     size = np.int64(0)
     for number in range(len(text_starts) - 1):
         copied, started = text_starts[number], False
@@ -157,19 +165,21 @@ def rebuild(
             if started and size == before and not kept[first - 1]:
                 out[size] = _BLANK
                 size += 1
-            places[sentence, 0] = size
+            head = size
             size = _write_sentence(text, alphabet.upper, words, first, end, kept, out, size)
-            if size > places[sentence, 0]:
+            if size > head:
                 started = True
             elif not opens:
-                places[sentence, 0] = size = before  # a dropped sentence takes the space before it along
-            places[sentence, 1], copied = size, np.int64(words.end[end - 1])
+                size = before  # a dropped sentence takes the space before it along
+            copied = np.int64(words.end[end - 1])
         size = _copy(text, copied, text_starts[number + 1] - 1, out, size)
         text_ends[number + 1] = size
 
 
 @kernel
-def kept_spans(words: Units, bounds: np.ndarray, kept: np.ndarray, origins: np.ndarray, spans: np.ndarray, span_ends: np.ndarray) -> None:
+def kept_spans(
+    words: Units, bounds: np.ndarray, kept: np.ndarray, origins: np.ndarray, spans: np.ndarray, span_ends: np.ndarray
+) -> None:
     """spans[0] and spans[1] get the start and end of each run of kept words, and `span_ends` each sentence's last."""
     count = 0
     for sentence in range(len(bounds) - 1):

@@ -62,7 +62,7 @@ def _run_end(kinds: np.ndarray, at: int) -> int:
 
 
 @step
-def _traits(scan: Scan, start: int, end: int) -> int:
+def _traits(scan: Scan, start: int, end: int) -> np.int64:
     return max(find(scan.traits, span_keys(scan.lower, scan.letters, scan.kinds, start, end)[1]), np.int64(0))
 
 
@@ -229,7 +229,7 @@ def tokenise(
 ) -> int:
     """Fill `tokens` from the output of `fold`, flag those that start a line, and return their number."""
     scan = Scan(letters, kinds, alphabet.lower, alphabet.shape, spelling.traits)
-    count = at = np.int64(0)
+    count, at = 0, np.int64(0)
     new_line, quoting = True, np.bool_(False)
     while at < len(letters):
         if kinds[at] == SPACE or kinds[at] == NEWLINE:

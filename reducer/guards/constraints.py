@@ -1,32 +1,37 @@
 """The guards of a batch."""
 
 import functools
-import operator
-from collections import defaultdict
+import tomllib
+from pathlib import Path
 
 import numpy as np
 
-from native.guards.cues import mark_cues
+from native.guards import cues as cue_kinds
+from native.guards.cues import UNFINISHED, mark_cues
 from native.guards.rules import apply_rules
 from native.guards.sentence import Guards
 from native.hashing import build_table
-from reducer.guards.lexicon import PHRASES
 from reducer.text.analysis import Batch
 from reducer.text.tables import keys_of
+
+_PHRASES = Path(__file__).with_name("phrases.toml")
 
 
 @functools.cache
 def _lexicon() -> tuple[np.ndarray, np.ndarray]:
-    kinds = defaultdict(list)
-    for kind, phrases in PHRASES.items():
-        for phrase in phrases.split(","):
-            kinds[" ".join(phrase.split())].append(kind)
-    return build_table(keys_of(list(kinds))), np.array([functools.reduce(operator.or_, k) for k in kinds.values()])
+    kinds: dict[str, int] = {}
+    for name, phrases in tomllib.loads(_PHRASES.read_text(encoding="utf-8")).items():
+        for phrase in (" ".join(phrase.split()) for phrase in phrases.split(",")):
+            kinds[phrase] = kinds.get(phrase, 0) | getattr(cue_kinds, name.upper())
+    for phrase in list(kinds):
+        while phrase := phrase.rpartition(" ")[0]:
+            kinds.setdefault(phrase, UNFINISHED)
+    return build_table(keys_of(list(kinds))), np.array(list(kinds.values()))
 
 
 def find_cues(batch: Batch, bounds: np.ndarray) -> np.ndarray:
     cues = np.empty(len(batch.words.key), np.int64)
-    mark_cues(*_lexicon(), batch.words, batch.tags, batch.first_keys, bounds, cues)
+    mark_cues(*_lexicon(), batch.tokens.key, batch.word_tokens, batch.words.shape, batch.tags, bounds, cues)
     return cues
 
 

@@ -96,7 +96,13 @@ def up_to(limits: np.ndarray, reward: float = 0.0, *, stretch: bool = False) -> 
 
 
 def search(
-    task: Task, pieces: np.ndarray, score: Scorer, lengths: np.ndarray, goals: Goals, kept: np.ndarray, survey: bool = False
+    task: Task,
+    pieces: np.ndarray,
+    score: Scorer,
+    lengths: np.ndarray,
+    goals: Goals,
+    kept: np.ndarray,
+    survey: bool = False,
 ) -> Paths:
     """Mark the best path of each of `pieces` in `kept`. `goals` has an entry for every piece of the task."""
     found = []

@@ -54,7 +54,7 @@ class Task:
         limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
         limits = np.full(len(totals), limit)
         by_line = budget.per == "line"
-        for group in range(len(totals)) if by_line else np.flatnonzero(self.groups[1:] - self.groups[:-1] > 1):
+        for group in np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line).tolist():
             text = self.batch.texts[group] if by_line else self.batch.sentence(group)
             length = len(text.split()) if budget.max_words else len(unicodedata.normalize("NFC", text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
@@ -77,7 +77,10 @@ class Task:
             starts = np.arange(len(batch.tokens.key) - len(keys) + 1 if len(keys) else 0)
             for place, key in enumerate(keys):
                 starts = starts[batch.tokens.key[starts + place] == key]
-            first, end = batch.word_tokens.searchsorted(starts, "right") - 1, batch.word_tokens.searchsorted(starts + len(keys))
+            first, end = (
+                batch.word_tokens.searchsorted(starts, "right") - 1,
+                batch.word_tokens.searchsorted(starts + len(keys)),
+            )
             group = self.group_words.searchsorted(first, "right") - 1
             inside_word = batch.word_tokens[end] - batch.word_tokens[first] > len(keys)
             order = np.lexsort((inside_word, group))

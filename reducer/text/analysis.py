@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lm.lines import in_blocks
 from native.text import crf, kinds
 from native.text.kinds import Units, empty_units
 from native.text.sentences import SENTENCES, split
@@ -89,16 +90,7 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 1
-        if size >= _BATCH_CHARS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return in_blocks(texts, _BATCH_CHARS)
 
 
 def sum_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:

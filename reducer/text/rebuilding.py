@@ -1,6 +1,5 @@
 """From the words that are kept to results, cut from the user's own characters."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,24 +17,13 @@ class Selection(NamedTuple):
     status: np.ndarray  # for each sentence, an index into STATUSES
 
 
-class Rewrite(NamedTuple):
-    """A sentence that a method wrote itself, with the spans that it copied as offsets into the batch."""
-
-    text: str
-    spans: list[tuple[int, int]]
-    method: str
-
-
-def build_results(
-    batch: Batch, selection: Selection, method: str, rewrites: Mapping[int, Rewrite] | None = None
-) -> list[Result]:
-    """`rewrites` replaces sentences, by their number in the batch. Each must have some word marked as kept."""
+def build_results(batch: Batch, selection: Selection, method: str) -> list[Result]:
     words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
     tidy(words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
     out = np.empty(len(batch.points) + len(kept), np.uint32)
-    text_ends, places = np.zeros(len(batch.text_starts), np.int64), np.empty((len(bounds) - 1, 2), np.int64)
+    text_ends = np.zeros(len(batch.text_starts), np.int64)
     rebuild(
-        batch.points, tables().alphabet, words, bounds, batch.text_starts, batch.text_sentences, kept, out, text_ends, places
+        batch.points, tables().alphabet, words, bounds, batch.text_starts, batch.text_sentences, kept, out, text_ends
     )
     written = from_points(out[: text_ends[-1]])
     texts = [written[start:end] for start, end in pairwise(text_ends.tolist())]
@@ -56,11 +44,5 @@ def build_results(
     )
     sentences = list(map(Sentence._make, columns))
 
-    for number, rewrite in sorted((rewrites or {}).items(), reverse=True):
-        owner, origin = batch.sentence_texts[number], int(origins[number])
-        start, end = places[number] - text_ends[owner]
-        texts[owner] = texts[owner][:start] + rewrite.text + texts[owner][end:]
-        copied = [(first - origin, last - origin) for first, last in rewrite.spans]
-        sentences[number] = sentences[number]._replace(kept=copied, method=rewrite.method)
     owned = pairwise(batch.text_sentences.tolist())
     return [Result(text, sentences[start:end]) for text, (start, end) in zip(texts, owned, strict=True)]

@@ -14,7 +14,7 @@ from reducer.text.tables import keys_of, unpack_words
 
 @dataclass(frozen=True)
 class Topics:
-    """`arrays` has `words`, `names`, `documents` [topic], and `holding` and the classifier's `weights` [word, topic]."""
+    """`arrays` has `words`, `names`, `documents` [topic], and `holding` and classifier `weights` [word, topic]."""
 
     arrays: Arrays
     by_topic: bool  # score a text against the documents of its own topic, rather than all of them

@@ -89,7 +89,8 @@ def _read_documents(paths: Sequence[StrPath], field: str, topic_field: str, enco
     for path in paths:
         for source in find_sources([path]):
             if source.format != "text":
-                yield from read_records([source.path], fields=[topic_field, field], encoding=encoding)
+                records = read_records([source.path], fields=[topic_field, field], encoding=encoding)
+                yield from ((topic, text) for topic, text in records)
             elif Path(path).is_dir():
                 folders = Path(source.path).relative_to(path).parts[:-1]
                 topic = folders[0] if folders else Path(path).resolve().name

@@ -34,7 +34,9 @@ def adapt(
     examples = from_pairs([text for text, _ in pairs], [[reduced] for _, reduced in pairs], base.terms.style)
     examples = [example for example in examples if example.kept.shape[1] <= PIECE_WORDS]
     if not examples:
-        raise InputError(f"{', '.join(map(str, paths))}: no record's {reduced_field!r} is its {field!r} with words deleted")
+        raise InputError(
+            f"{', '.join(map(str, paths))}: no record's {reduced_field!r} is its {field!r} with words deleted"
+        )
 
     from reducer.training.student import Student, fine_tune
 

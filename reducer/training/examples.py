@@ -87,7 +87,7 @@ def plain_words(batch: Batch) -> list[list[str]]:
 
 
 def _example(batch: Batch, number: int, kept: np.ndarray, style: float) -> Example:
-    """Punctuation is made to follow the search's rules: the last stop stays, and quotation marks go with their words."""
+    """Punctuation follows the search's rules: the last stop stays, and quotation marks go with their words."""
     first = batch.bounds[batch.text_sentences[number]]
     shapes = batch.words.shape[first : first + kept.shape[1]]
     kept[:, -1] |= shapes[-1] == kinds.STOP

@@ -15,7 +15,9 @@ _SECONDS_BETWEEN_CHECKPOINTS = 240
 _WARM_UP = 0.05
 
 
-def length_batches(lengths: Sequence[int] | np.ndarray, size: int, epochs: int, *, exact: bool = False) -> list[np.ndarray]:
+def length_batches(
+    lengths: Sequence[int] | np.ndarray, size: int, epochs: int, *, exact: bool = False
+) -> list[np.ndarray]:
     """Indices for each step, the same on every run. With `exact`, a batch holds a single length."""
     random = np.random.default_rng(0)
     steps = []

@@ -49,7 +49,7 @@ def fit_terms(model: Model, junctions: Junctions, examples: Sequence[Example], s
     rows = rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]
     ranker = LogisticRegression(fit_intercept=False).fit(np.vstack([rows, -rows]), np.repeat([1, 0], len(rows)))
     weights = ranker.coef_[0] / ranker.coef_[0, 0]
-    return Terms(*weights.round(3).tolist(), style=style)
+    return Terms._make([*weights.round(3).tolist(), style])
 
 
 def _path_sums(lattices: list[Lattice], kept: np.ndarray) -> np.ndarray:

@@ -1,0 +1,96 @@
+import re
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from native.search.lattice import empty_lattice
+from native.text.sentences import WHOLE_TEXTS
+from reducer.budget import Budget
+from reducer.methods.deletion import start_arcs
+from reducer.methods.task import Task
+from reducer.text.analysis import analyse
+
+
+def allowed(marked):
+    """Whether the guards let the words in square brackets be cut, whatever the scores say."""
+    text = re.sub(r"[\[\]]", "", marked)
+    cut = np.array([marked[:at].count("[") > marked[:at].count("]") for at, c in enumerate(marked) if c not in "[]"])
+    task = Task(analyse([text], WHOLE_TEXTS), Budget())
+    words = task.batch.words
+    assert (cut[words.start] == cut[words.end - 1]).all(), f"the cut parts a word of {task.batch.spellings()}"
+    lattice = empty_lattice(task.bounds[:-1], task.bounds[1:])
+    start_arcs(task, lattice, np.zeros(len(words.key)), 0.0)
+    path = np.flatnonzero([True, *~cut[words.start], True])
+    return all(lattice.arcs[j * (len(words.key) + 2) + i] == 0 for i, j in pairwise(path))
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Người dân [không] đồng ý với phương án.",
+        "Anh ấy không [đi học mà] ở nhà.",
+        "Công ty [từ chối] trả lương.",
+        "Giá xăng [có thể] tăng.",
+        "Tỉnh [sẽ] xây cầu mới.",
+        "[Nếu trời mưa,] trận đấu bị hoãn.",
+        "Trận đấu bị hoãn [nếu trời mưa].",
+        "Nếu trời mưa[, trận đấu bị hoãn].",
+        "[Người dân cho rằng] nhà máy xả thải.",
+        "Nhà máy xả thải[, theo lời người dân].",
+        "Nhà máy xả thải[, một người dân khẳng định].",
+        "Thông tin nhà máy xả thải ra sông [là bịa đặt].",
+        "Họ đã tìm cách bán nhà [nhưng thất bại].",
+        "Lũ cuốn trôi [hơn] 200 con bò.",
+        "Tỉnh chi 85 [tỷ] đồng.",
+        "Giá tăng [lên] 9.000 đồng.",
+        "[Cựu] giám đốc ra tòa.",
+        "[Con trai của] ông Lâm gây tai nạn.",
+        "Bảo vệ [bị] hành hung.",
+        "Thuốc không chỉ đắt [mà còn hiếm].",
+        "[Người từng giúp] ông Lâm đã qua đời.",
+        "Học sinh [dọn lớp, còn giáo viên] chấm bài.",
+        "Họ làm việc tại [Huế].",
+        "Ông Lâm (45 tuổi[)] ra tòa.",
+        "Giá tăng 7,8[%].",
+    ],
+)
+def test_cuts_that_change_the_meaning_are_forbidden(marked):
+    assert not allowed(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[Hôm qua,] người dân không đồng ý [với phương án].",
+        "Nếu trời mưa [to], trận đấu [chiều nay] bị hoãn.",
+        "[Theo báo cáo,] xuất khẩu tăng.",
+        "[Công an cho biết] nghi phạm đã bỏ trốn.",
+        "Ông Lâm [(45 tuổi)] ra tòa.",
+        "Lũ cuốn trôi [hơn 200 con] bò.",
+        "Doanh thu [của] công ty tăng.",
+        "Không khí [rất] trong lành.",
+        "Lan nấu cơm[, còn Minh không rửa bát].",
+    ],
+)
+def test_harmless_cuts_are_allowed(marked):
+    assert allowed(marked)
+
+
+@pytest.mark.parametrize("by_ratio", [False, True])
+@pytest.mark.parametrize("name", ["meaning", "meaning-more"])
+def test_traps(reducers, cases, name, by_ratio):
+    def holds(text, phrase):
+        return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
+
+    broken = []
+    for case in cases(name):
+        for share in (0.7, 0.5, 0.35):
+            budget = {"ratio": share} if by_ratio else {"max_words": round(share * len(case["text"].split()))}
+            text = reducers["viterbi"].reduce_sentence(case["text"], **budget).text
+            for rule in case["rules"]:
+                if all(holds(text, word) for word in rule["if"]) and not any(
+                    holds(text, word) for word in rule["then"]
+                ):
+                    broken.append(text)
+    assert len(broken) <= 0.01 * 3 * len(cases(name)), broken

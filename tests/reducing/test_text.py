@@ -1,0 +1,111 @@
+"""The output is the user's own text, with words taken out and the punctuation left tidy."""
+
+import random
+import re
+import unicodedata
+
+import pytest
+
+BUDGETS = [{"ratio": 0.3}, {"ratio": 0.6}, {"max_words": 3}, {"max_words": 9}, {"max_chars": 50}]
+METHODS = ["viterbi", "paper"]
+
+
+def squeezed(text):
+    return "".join(text.split()).upper()
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("budget", BUDGETS, ids=str)
+def test_awkward_tokens_go_or_stay_whole(reducers, cases, method, budget):
+    for case in cases("text"):
+        text, result = case["text"], reducers[method].reduce(case["text"], **budget)
+        kept = {at for sentence in result.sentences for start, end in sentence.kept for at in range(start, end)}
+        assert all(sentence.kept for sentence in result.sentences)
+        assert squeezed(result.text).strip("\ufeff") == squeezed("".join(text[at] for at in sorted(kept)))
+        assert re.findall(r"\r?\n", result.text) == re.findall(r"\r?\n", text)
+        for token in case["whole"]:
+            assert len({at in kept for at in range(text.index(token), text.index(token) + len(token))}) == 1, token
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("budget", BUDGETS, ids=str)
+def test_punctuation_is_tidy(reducers, sentences, method, budget):
+    for result in reducers[method].reduce_many(sentences, **budget):
+        text = result.text
+        assert not re.search(r"^[,;:.]|[,;:] ?([,;:.)]|$)|\( ?\)|  | [,.)]|\( ", text), text
+        assert (text.count("("), text.count("“"), text.count('"') % 2) == (text.count(")"), text.count("”"), 0), text
+
+
+def test_any_text_is_reduced_to_a_deletion_within_the_limit(reducers):
+    chance = random.Random(1)
+    parts = [*'.,;:!?"“”()-/%…', " ", " ", "\n", "\u200b", "\u0301", "👍", "<b>", "</b>", "5", "TP.", "\u00a0"]
+    parts += [
+        f" {word} " for word in ("không", "nếu", "theo", "của", "bị", "là", "học sinh", "Lan", "đi", "cho rằng", "hơn")
+    ]
+    texts = ["".join(chance.choices(parts, k=chance.randrange(25))) for _ in range(1500)]
+    for budget in ({"ratio": 0.4}, {"max_words": 3}, {"max_chars": 12}):
+        for text, result in zip(texts, reducers["viterbi"].reduce_many(texts, per="line", **budget), strict=True):
+            remaining = iter(squeezed(text))
+            assert all(character in remaining for character in squeezed(result.text))
+            if result.sentences and "over" not in result.statuses:
+                assert len(result.text.split()) <= budget.get("max_words", 99), text
+                assert len(unicodedata.normalize("NFC", result.text)) <= budget.get("max_chars", 999), text
+
+
+@pytest.mark.parametrize("budget", BUDGETS, ids=str)
+def test_unicode_form_and_tone_placement_change_nothing(reducers, sentences, budget):
+    def old_style(text):
+        return re.sub(r"(òa|óa|ỏa|ọa|ỏe|ủy|úy)\b", lambda m: moved[m[0]], text)
+
+    moved = {"òa": "oà", "óa": "oá", "ỏa": "oả", "ọa": "oạ", "ỏe": "oẻ", "ủy": "uỷ", "úy": "uý"}
+    texts = [sentence for sentence in sentences if old_style(sentence) != sentence]
+    plain = [result.text for result in reducers["viterbi"].reduce_many(texts, **budget)]
+    decomposed = reducers["viterbi"].reduce_many([unicodedata.normalize("NFD", text) for text in texts], **budget)
+    assert [result.text for result in decomposed] == [unicodedata.normalize("NFD", text) for text in plain]
+    respelt = reducers["viterbi"].reduce_many(map(old_style, texts), **budget)
+    assert [result.text.lower() for result in respelt] == [old_style(text.lower()) for text in plain]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_result_does_not_depend_on_its_batch(reducers, sentences, method):
+    reducer = reducers[method]
+    assert list(reducer.reduce_many(sentences))[::9] == [reducer.reduce(text) for text in sentences[::9]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cô giáo nói: “Các em học sinh cần phải đến trường thật sớm vào sáng mai để tập văn nghệ”.",
+        'Cô giáo nói: "Các em cần phải đến trường thật sớm. Sáng mai cả lớp sẽ cùng tập văn nghệ." Cả lớp reo lên.',
+    ],
+)
+def test_quotation_marks_only_surround_the_speakers_whole_words(reducers, text):
+    (quotation,) = re.findall('[“"].*[”"]', text)
+    reduced = {reducers["viterbi"].reduce(text, max_words=limit).text for limit in range(1, 25)}
+    assert any(quotation in each for each in reduced)
+    assert all(quotation in each or not re.search('[“”"]', each) for each in reduced)
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("Tuy nhiên, giá vàng đã tăng rất mạnh.", "Giá vàng"),
+        ("tuy nhiên, giá vàng đã tăng rất mạnh.", "giá vàng"),
+        ("Tuy nhiên, iPhone đã tăng giá rất mạnh.", "iPhone"),
+    ],
+)
+def test_the_new_first_word_gets_a_capital_if_the_old_one_had(reducers, text, start):
+    assert reducers["viterbi"].reduce(text, max_words=4).text.startswith(start)
+
+
+def test_a_hard_wrapped_paragraph_is_one_line(reducers):
+    text = "Sáng nay, các em học sinh của trường đã cùng nhau\ntrồng thêm rất nhiều cây xanh ở sân sau."
+    assert reducers["viterbi"].reduce(text).text == reducers["viterbi"].reduce(text.replace("\n", " ")).text
+    assert reducers["viterbi"].reduce(text, lines=True).text.count("\n") == 1
+
+
+@pytest.mark.parametrize("text", ["", " \n\t\n"])
+def test_empty_text(reducers, text):
+    for reducer in reducers.values():
+        for budget in BUDGETS:
+            assert reducer.reduce(text, **budget) == reducer.reduce(text, per="line", **budget) == (text, [])

@@ -1,0 +1,119 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from lm.model import LanguageModel
+from lm.training.trainer import train
+from native.network.sizes import GAPS, HIDDEN
+from native.search.lattice import empty_lattice
+from native.text.sentences import WHOLE_TEXTS
+from reducer.methods.junctions import Junctions
+from reducer.model import Model
+from reducer.network import Network
+from reducer.text.analysis import analyse
+from reducer.text.segmenting import segment
+from reducer.topics.training import count_topics
+
+
+def blank_lattice(batch):
+    lattice = empty_lattice(batch.bounds[:-1], batch.bounds[1:])
+    lattice.arcs[:] = 0
+    return lattice
+
+
+def arcs_of(lattice, sentence):
+    """[i, j]."""
+    size = lattice.end[sentence] - lattice.first[sentence] + 2
+    return lattice.arcs[lattice.offset[sentence] :][: size * size].reshape(size, size).T
+
+
+def plain_lstm(weights, run, inputs):
+    state = cell = np.zeros(HIDDEN)
+    for vector in inputs:
+        gates = weights[f"lstm.weight_ih_{run}"] @ vector + weights[f"lstm.weight_hh_{run}"] @ state
+        admit, forget, content, show = np.split(
+            gates + weights[f"lstm.bias_ih_{run}"] + weights[f"lstm.bias_hh_{run}"], 4
+        )
+        cell = cell / (1 + np.exp(-forget)) + np.tanh(content) / (1 + np.exp(-admit))
+        state = np.tanh(cell) / (1 + np.exp(-show))
+        yield state
+
+
+def plain_arcs(weights, features, style):
+    table = weights["embeddings.weight"].astype(np.float64)
+    states = np.vstack([table[0], table[features].sum(0), table[1]])
+    for run in ("l0", "l1"):
+        backward = list(plain_lstm(weights, f"{run}_reverse", states[::-1]))[::-1]
+        states = np.hstack([list(plain_lstm(weights, run, states)), backward])
+    a, b, c, d = np.split(states @ weights["head.ends.weight"].T, 4, axis=1)
+    arcs = np.zeros((len(states), len(states)))
+    for i, j in combinations(range(len(states)), 2):
+        score = weights["head.keep.weight"] @ states[j] + weights["head.keep.bias"]
+        if j > i + 1:
+            hidden = np.maximum(a[i] + b[i + 1] + c[j - 1] + d[j] + weights["head.gap.weight"][min(j - i, GAPS - 1)], 0)
+            score += weights["head.cut.weight"] @ hidden + weights["head.cut.bias"]
+        arcs[i, j] = score[0] + style * score[1]
+    return arcs
+
+
+def test_network_matches_its_plain_twin(sentences):
+    weights, batch = Model.load().network, analyse([*sentences[::200], "Mưa"], WHOLE_TEXTS)
+    network, lattice = Network(weights, 0.3, 1.0), blank_lattice(batch)
+    features = network.features(batch)
+    network.add_scores(lattice, features)
+    for sentence, (first, end) in enumerate(zip(lattice.first, lattice.end, strict=True)):
+        np.testing.assert_allclose(
+            arcs_of(lattice, sentence), plain_arcs(weights, features[:, first:end], 0.3), atol=0.02
+        )
+
+
+def test_ngram_scores_match_kenlm(sentences, tmp_path):
+    kenlm = pytest.importorskip("kenlm")
+    lines = segment([sentence.lower() for sentence in sentences[:300] if "oà" not in sentence], lines=True)
+    train(lines, tmp_path / "model.arpa", order=3)
+    oracle, junctions = (
+        kenlm.Model(str(tmp_path / "model.arpa")),
+        Junctions(LanguageModel.load(tmp_path / "model.arpa")),
+    )
+    batch = analyse([sentences[0].lower()], WHOLE_TEXTS)
+    lattice, words = blank_lattice(batch), [*lines[0].split(), "</s>"]
+    junctions.add_scores(lattice, junctions.spell(batch), 1.0, against_chance=False)
+    for i, j in combinations(range(len(words) + 1), 2):
+        *_, (wanted, _, _) = oracle.full_scores(" ".join([*words[:i], words[j - 1]]), eos=False)
+        assert arcs_of(lattice, 0)[i, j] == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "wanted"),
+    [
+        ("thủy_thủ yêu hòa_bình", ["thủy_thủ", "yêu", "hòa_bình"]),
+        ("THUỶ_THỦ yêu Hoà_Bình", ["THUỶ_THỦ", "yêu", "Hoà_Bình"]),
+        ("thuỷ thủ hoà bình", ["thuỷ", "thủ", "<unk>", "hoà", "bình"]),
+    ],
+)
+def test_words_are_found_in_any_spelling_or_unit(tmp_path, corpus, wanted):
+    train([corpus], tmp_path / "model.arpa", order=2)
+    model = LanguageModel.load(tmp_path / "model.arpa")
+    assert [model.words[number] for number in Junctions(model).spell(analyse(["Thủy thủ yêu hòa bình"])).ids] == wanted
+
+
+@pytest.mark.parametrize("by_topic", [False, True])
+def test_significance_follows_the_formula(by_topic):
+    documents = [
+        ("sport", "Cầu thủ đá bóng trên sân."),
+        ("sport", "Cầu thủ ghi bàn, trọng tài thổi còi."),
+        ("money", "Ngân hàng hạ lãi suất cho cầu thủ."),
+        ("money", "Ngân hàng bán vàng."),
+        ("money", "Vàng tăng giá."),
+    ]
+    batch = analyse(["Trọng tài nhắc cầu thủ chuyền bóng cho cầu thủ khác."])
+    words = [word.lower() for word in batch.spellings()]
+    nouns = Counter(word for word, is_topic in zip(words, batch.is_topic, strict=True) if is_topic)
+    texts = [text.lower() for topic, text in documents if topic == "sport" or not by_topic]
+    wanted = [
+        word in nouns and nouns[word] / nouns.total() + np.mean([word in text for text in texts]) for word in words
+    ]
+    assert nouns["cầu thủ"] == 2
+    np.testing.assert_allclose(count_topics(documents, by_topic).significance(batch), wanted, atol=1e-6)
