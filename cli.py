@@ -165,7 +165,7 @@ corpus_options = options(
     ),
     click.option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
     click.option(
-        "-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Processes.  [default: all cores on large input]"
+        "-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Workers.  [default: all cores on large input]"
     ),
     click.option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the batches on this Dask cluster."),

@@ -52,7 +52,7 @@ def compare(name: str, arguments: list[str], api: Callable[[], object], folder: 
     if not filecmp.cmp(folder / "all.1", folder / f"all.{jobs}", shallow=False):
         raise click.ClickException(f"{name}: {jobs} jobs gave other bytes than one")
     print(
-        f"| {name} | {start_up:.2f} s | {in_api:.1f} s | {alone:.1f} s ({in_api / alone:.0%}) "
+        f"| {name} | {start_up:.2f} s | {in_api:.1f} s | {alone:.1f} s ({in_api / alone:.0%}; {in_api / (alone - start_up):.0%}) "
         f"| {together:.1f} s ({alone / together:.2f}x; {(alone - start_up) / (together - start_up):.2f}x) "
         f"| {tenth_peak:.0f} MB, {peak:.0f} MB |",
         flush=True,
@@ -69,7 +69,8 @@ def main(sentences: str, field: str, lines: int, jobs: int, only: tuple[str, ...
     texts = [" ".join(text.split()) for text in islice(cycle(read_texts([sentences], field=field)), lines)]
     print(f"{lines:,} lines, {sum(map(len, texts)) / lines:.0f} characters each")
     print(f"--help: {min(command('--help')[0] for _ in range(5)):.2f} s\n")
-    print(f"| job | one line | API | command (of API) | {jobs} jobs (gain; after start-up) | peak at a tenth, at all |")
+    print("In brackets: the ratio for the whole run, then without start-up.\n")
+    print(f"| job | one line | API | command (share of API's rate) | {jobs} jobs (gain) | peak at a tenth, at all |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

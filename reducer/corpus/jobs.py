@@ -32,6 +32,10 @@ class Job(Protocol):
     @property
     def on_gpu(self) -> bool: ...
 
+    @property
+    def threaded(self) -> bool:
+        """It does so little in Python that sending a batch to a process would cost more than sharing the GIL."""
+
     def output_format(self, sources: Sequence[Source]) -> str:
         """One of "text", "jsonl" and "table"."""
 
@@ -54,6 +58,7 @@ class Reducing:
     model: str | None = None
     lm: str | None = None
     device: str = "auto"
+    threaded = False
 
     @property
     def on_gpu(self) -> bool:
@@ -113,6 +118,7 @@ class Segmenting:
     tags: bool = False
     lines: bool = False
     on_gpu = False
+    threaded = True
 
     def output_format(self, sources: Sequence[Source]) -> str:
         return "text"

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -142,11 +143,13 @@ def _outcomes(
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
     work.job.prepare()
+    bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     on_gpu = work.job.on_gpu  # which one process keeps busy, and which does not survive a fork
     count, done = jobs or (1 if on_gpu else usable_cores()), 0
     for batch in filter(None, batches):
         if count > 1 and done >= (BATCH_CHARS if jobs else LARGE_CHARS):
-            yield from workers.in_processes(work, chain([batch], batches), count, may_fork=not on_gpu)
+            spread = workers.on_threads if work.job.threaded else partial(workers.in_processes, may_fork=not on_gpu)
+            yield from spread(work, chain([batch], batches), count)
             return
         yield work(batch)
         done += sum(block.size for block in batch)

@@ -1,4 +1,4 @@
-"""Where batches are run: in this process, in one process per core, or on a Dask cluster. Order is always kept."""
+"""Where batches are run: on threads, in processes, or on a Dask cluster. Order is always kept."""
 
 import gc
 import logging
@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from lm.errors import InputError
@@ -18,6 +19,14 @@ Outcome = TypeVar("Outcome")
 CONNECT_SECONDS = 10
 
 log = logging.getLogger(__name__)
+
+
+def on_threads(work: Callable[[Item], Outcome], items: Iterable[Item | None], count: int) -> Iterator[Outcome]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: count)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_processes(
@@ -39,8 +48,6 @@ def in_processes(
 
 def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], address: str) -> Iterator[Outcome]:
     """Each batch travels inside its task, so the scheduler can give it to another worker if one is lost."""
-    from concurrent.futures import CancelledError
-
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:

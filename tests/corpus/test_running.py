@@ -70,7 +70,7 @@ class Interrupted(Reducing):
         return super().__call__(batch, output_format)
 
 
-class Dying(Segmenting):
+class Dying(Reducing):
     def __call__(self, batch, output_format):
         if batch[0][0].first_line > LINES // 2:
             os._exit(1)
@@ -100,6 +100,13 @@ def test_many_jobs_give_the_same_bytes(corpus, expected, tmp_path):
     assert os.listdir(tmp_path) == ["out.xz"]
 
 
+def test_threads_give_the_same_bytes(corpus, tmp_path):
+    for jobs in 1, 3:
+        run(Segmenting(tags=True), [corpus], str(tmp_path / str(jobs)), jobs=jobs)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
+    assert (tmp_path / "3").read_bytes().count(b"\n") == LINES
+
+
 def test_spawned_workers_give_the_same_bytes(corpus, expected, tmp_path, monkeypatch):
     monkeypatch.setattr(Reducing, "on_gpu", True)
     run(Reducing(), [corpus], str(tmp_path / "out"), jobs=2)
@@ -119,7 +126,7 @@ def test_a_bad_record_in_a_worker_stops_the_run_unless_it_may_be_skipped(corpus,
     source.write_bytes(corpus.read_bytes() + b'oops\n{"text": "a"}\n')
     output.write_text("earlier")
     with pytest.raises(InputError, match=f"in.jsonl line {LINES + 1}: not valid JSON"):
-        run(Segmenting(), [source], str(output), jobs=2)
+        run(Reducing(), [source], str(output), jobs=2)
     assert output.read_text() == "earlier"
     assert sorted(os.listdir(tmp_path)) == ["in.jsonl", "out"]
 
