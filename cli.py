@@ -405,14 +405,17 @@ def decode(
     from reducer.pointer.decoding import Decoder
 
     explain_compiling()
-    decoder, cut = Decoder.load(model, device), 0
+    decoder, cut, missed = Decoder.load(model, device), 0, 0
 
     def lines() -> Iterator[str]:
-        nonlocal cut
+        nonlocal cut, missed
         for decoded in decoder.decode(read_texts(files, field=field, encoding=encoding), **given(search)):
             cut += decoded.cut > 0
+            missed += decoded.near_misses
             yield decoded.to_json() if format == "jsonl" else decoded.text
 
     write_lines(lines(), output, [*(files or ["-"]), model])
+    if missed:
+        note(f"{missed:,} tokens are unknown only for their case, Unicode form or no-break spaces; decode mends none")
     if cut:
         note(f"{cut:,} sources were longer than --max-source, and their ends were not read")

@@ -52,7 +52,8 @@ def compare(name: str, arguments: list[str], api: Callable[[], object], folder: 
     if not filecmp.cmp(folder / "all.1", folder / f"all.{jobs}", shallow=False):
         raise click.ClickException(f"{name}: {jobs} jobs gave other bytes than one")
     print(
-        f"| {name} | {start_up:.2f} s | {in_api:.1f} s | {alone:.1f} s ({in_api / alone:.0%}; {in_api / (alone - start_up):.0%}) "
+        f"| {name} | {start_up:.2f} s | {in_api:.1f} s "
+        f"| {alone:.1f} s ({in_api / alone:.0%}; {in_api / (alone - start_up):.0%}) "
         f"| {together:.1f} s ({alone / together:.2f}x; {(alone - start_up) / (together - start_up):.2f}x) "
         f"| {tenth_peak:.0f} MB, {peak:.0f} MB |",
         flush=True,
