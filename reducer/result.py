@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-STATUSES = ("ok", "fragment", "over")
-OK, FRAGMENT, OVER = range(len(STATUSES))
+STATUSES = ("ok", "fragment", "over", "foreign")
+OK, FRAGMENT, OVER, FOREIGN = range(len(STATUSES))
 
 
 class Sentence(NamedTuple):

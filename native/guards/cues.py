@@ -41,12 +41,20 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB
     TIME,
     EVALUATES,
     PURPOSE,  # a frame that may go alone, leaving its neighbours side by side
+    MODAL,  # adds nothing straight after another frame
+    SUPERLATIVE,  # true only of the field that follows
+    QUANTIFIER,  # without it, a claim about some is about all
+    THIRD_PERSON,
+    SUBORDINATE,  # starts a clause that hangs on another
+    BETWEEN,
+    AND_,
+    FROM_,
     PLACE,  # a name that is complete, even when another follows
     VAGUE,  # counts as neither a number nor a subject
-    IF_VERB,  # a cue only where it is tagged as a verb
+    IF_VERB,  # limits nothing unless it is tagged as a verb
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
-) = (1 << bit for bit in range(39))
+) = (1 << bit for bit in range(47))
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase
@@ -79,7 +87,7 @@ def mark_cues(
                     cue, last = kinds[entry], word
             if TITLE <= shape[at] <= CAPS and at > bounds[sentence] and shape[at - 1] <= COMMA:
                 cue &= RANK | LABEL | MEASURE | NEGATION | PLACE  # otherwise a name that is spelt like a cue
-            cues[at] = 0 if cue & IF_VERB and tags[at] != VERB else cue
+            cues[at] = cue & ~(FRAME | OPINION | REPORT | CAUSE) if cue & IF_VERB and tags[at] != VERB else cue
             for inner in range(at + 1, last + 1):
                 cues[inner] = INSIDE if cues[at] else 0
             at = last + 1

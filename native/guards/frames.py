@@ -13,6 +13,7 @@ from native.guards.cues import (
     FRAME,
     HEARSAY,
     LINK,
+    MODAL,
     NEGATION,
     ONLY,
     OPINION,
@@ -24,6 +25,8 @@ from native.guards.cues import (
     ROUTINE,
     SOURCE,
     SPEAKER,
+    SUBORDINATE,
+    THIRD_PERSON,
     TIME,
     VAGUE,
     VERDICT,
@@ -61,6 +64,13 @@ def _is_personal(words: Words, start: int, end: int) -> bool:
 
 
 @step
+def _opens_with_pronoun(words: Words, at: int, end: int) -> bool:
+    """Whether a report starts with a "he" or "she" that only its speaker explains."""
+    at += at < end and is_pause(words, at)
+    return at + 1 < end and words.cue[at] & THIRD_PERSON != 0 and opens_predicate(words, at + 1)
+
+
+@step
 def _stick_to_predicate(words: Words, after: int, stop: int) -> None:
     """The words before `after` must not pass to a later predicate, or be left without one."""
     predicate = find_predicate(words, after, stop)
@@ -72,18 +82,33 @@ def _stick_to_predicate(words: Words, after: int, stop: int) -> None:
 def guard_scopes(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue = words.cue[at]
-        if not cue & (NEGATION | FRAME | OPINION | REPORT | CAUSE | PASSIVE | PAIR_FIRST | PURPOSE):
+        if not cue & (
+            NEGATION | FRAME | OPINION | REPORT | CAUSE | PASSIVE | PAIR_FIRST | PURPOSE | SUBORDINATE | CLAIM
+        ):
             continue
         after = phrase_end(words, at, end)
         stop = clause_end(words, after, end)
-        if cue & OPINION or (cue & REPORT and _is_personal(words, after, end)):
+        host = find_predicate(words, first, at)
+        if cue & SUBORDINATE and host < at and not is_pause(words, at - 1):
+            need_before(words, at, at + 1, host)
+        if cue & (OPINION | REPORT | CAUSE | SUBORDINATE | CLAIM):  # what follows needs more than a subject
+            predicate = find_predicate(words, after, stop)
+            need_after(words, after - 1, predicate if predicate < stop else after - 1, stop - 1)
+        if cue & OPINION or (
+            cue & REPORT and (_is_personal(words, after, end) or _opens_with_pronoun(words, after, end))
+        ):
             need_before(words, after, find_cue(words, stop, end, np.int64(OPINION | REPORT)), after - 1)
+        elif cue & MODAL and at > first and words.cue[at - 1] & (FRAME | CAUSE | PURPOSE):
+            continue
         elif cue & (NEGATION | FRAME | CAUSE):
             need_before(words, after, stop, after - 1)
         elif cue & PURPOSE:
-            need_before(words, after, stop, max(at - 1, first))
+            need_before(words, after, next_pause(words, after, stop, np.int64(0)), max(at - 1, first))
         if cue & PASSIVE and not (at > first and is_verb(words, at - 1) and not is_verb(words, min(after, end - 1))):
+            # The agent's own name may hold a verb, so the scope takes in the next one too.
             predicate = find_predicate(words, after, stop)
+            if after < predicate < stop:
+                predicate = find_predicate(words, predicate + 1, stop)
             need_before(words, after, min(predicate + 1, stop), after - 1)
             _stick_to_predicate(words, after, stop)
         if cue & NEGATION:
@@ -127,7 +152,7 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
                 start = _clause_start(words, first, at - 1)
             while start > first and (opens_predicate(words, start) or find_predicate(words, start, at) == at):
                 start = _clause_start(words, first, start - 1)
-            need_before(words, at, at + 1, start)
+            need_before(words, at, at + 1, min(find_predicate(words, start, at), at - 1))
             alone = stop == end and find_cue(words, first + 1, at, np.int64(CONTRAST)) >= at
             need_after(words, first if alone else start, at, at)
 
@@ -158,7 +183,7 @@ def guard_denials(words: Words, first: int, end: int) -> None:
 def _guard_source(words: Words, first: int, at: int, end: int) -> None:
     """ "According to X", before the claim or after it."""
     stop = next_pause(words, at, end, np.int64(0))
-    hearsay = find_cue(words, at + 1, stop, np.int64(HEARSAY | CLAIM | OPINION))
+    hearsay = find_cue(words, at, stop, np.int64(HEARSAY | CLAIM | OPINION))
     routine = find_cue(words, at, stop, np.int64(ROUTINE)) < stop
     if stop == end and at > first:
         if hearsay == stop and (routine or words.tag[min(at + 1, end - 1)] == NAME):
@@ -169,8 +194,8 @@ def _guard_source(words: Words, first: int, at: int, end: int) -> None:
     else:
         return
     need_after(words, at, min(hearsay, stop - 1), min(hearsay, stop - 1))
-    if hearsay + 1 < stop:  # and whose word it is
-        need_after(words, hearsay, hearsay + 1, stop - 1)
+    if hearsay < stop and phrase_end(words, hearsay, stop) < stop:  # and whose word it is
+        need_after(words, hearsay, phrase_end(words, hearsay, stop), stop - 1)
 
 
 @step
@@ -208,11 +233,11 @@ def guard_subjects(words: Words, first: int, end: int) -> None:
         if words.tag[start] != PREPOSITION or words.cue[start] & (CONDITION | LINK):
             if at < stop:
                 # A noun phrase with no verb of its own may be the subject of what follows its appositive.
-                subject = waiting if waiting >= 0 else start if head >= 0 else subject
+                subject = waiting if waiting >= 0 else head if head >= 0 else subject
                 need_before(words, at, stop, subject)
                 waiting = -1
             elif head >= 0 and waiting < 0 and (subject < 0 or words.cue[start] & CONTRAST):
-                waiting = start
+                waiting = head
         if words.cue[stop - 1] & REPORT:
             subject = -1
         start = stop + (stop < end and (is_pause(words, stop) or words.shape[stop] == CLOSE))

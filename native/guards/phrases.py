@@ -3,9 +3,12 @@
 import numpy as np
 
 from native.guards.cues import (
+    AND_,
+    BETWEEN,
     BOUND,
     CONDITION,
     CONTRAST,
+    FROM_,
     INSIDE,
     LABEL,
     LEADS,
@@ -15,16 +18,21 @@ from native.guards.cues import (
     OF,
     PLACE,
     QUALIFIER,
+    QUANTIFIER,
     RANGE,
     RANK,
     RELATION,
     REPORT,
+    SUPERLATIVE,
     VAGUE,
 )
 from native.guards.sentence import (
     Words,
     bind,
+    find_cue,
+    find_predicate,
     is_noun,
+    is_pause,
     is_verb,
     need_after,
     need_before,
@@ -34,9 +42,9 @@ from native.guards.sentence import (
 )
 from native.jit import step
 from native.text.kinds import (
-    ADJECTIVE,
     CLASSIFIER,
     COMMA,
+    CONJUNCTION,
     COORDINATOR,
     DASH,
     LOWER,
@@ -48,6 +56,9 @@ from native.text.kinds import (
     TITLE,
     UNIT,
 )
+
+# How many words may part the halves of "between A and B", and of "from A to B".
+_BETWEEN_REACH, _FROM_REACH = 14, 7
 
 
 @step
@@ -89,19 +100,23 @@ def guard_numbers(words: Words, first: int, end: int) -> None:
             else:
                 break
         bind(words, start, stop)
+        bare = _is_number(words, stop - 1) or words.shape[stop - 1] == SYMBOL  # so what it counts comes next
         if labelled:
             need_after(words, at - 1, at, at)
-        elif stop < end and _is_number(words, stop - 1) and is_noun(words, stop) and words.shape[stop] == LOWER:
+        elif stop < end and bare and is_noun(words, stop) and words.shape[stop] == LOWER:
             counted = stop + (words.tag[stop] == CLASSIFIER and stop + 1 < end and is_noun(words, stop + 1))
             need_after(words, stop - 1, stop, counted)
         at = stop
 
 
 @step
+def _parts_phrases(words: Words, at: int) -> bool:
+    return opens_predicate(words, at) or (PREPOSITION <= words.tag[at] < COORDINATOR and not words.cue[at] & OF)
+
+
+@step
 def _noun_phrase_end(words: Words, at: int, end: int) -> int:
-    while at < end and words.shape[at] < COMMA and not opens_predicate(words, at):
-        if PREPOSITION <= words.tag[at] <= COORDINATOR and not words.cue[at] & OF:
-            break
+    while at < end and words.shape[at] < COMMA and words.tag[at] != COORDINATOR and not _parts_phrases(words, at):
         at += 1
     return at
 
@@ -126,17 +141,16 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
             bind(words, at, after + 1)
         if cue & RANK and is_noun(words, after):
             bind(words, at, after + 1)
-        if cue & RELATION:
+        if cue & SUPERLATIVE and at > first and not opens_predicate(words, after) and words.tag[after] < CONJUNCTION:
+            need_after(words, after - 1, after, min(after + 1, end - 1))
+        if cue & RELATION or (cue & QUANTIFIER and (at == first or is_pause(words, at - 1))):
             need_before(words, after, _noun_phrase_end(words, after, end), at)
         if cue & OF:
             # An owner must not take the place of what it owns.
-            head = at
-            while head > first + 1 and words.tag[head - 1] == ADJECTIVE:
+            head = max(at - 1, first)  # a noun, whatever the tagger made of it
+            while head > first and not (is_pause(words, head - 1) or _parts_phrases(words, head - 1)):
                 head -= 1
-            head -= head > first and is_verb(words, head - 1)  # often a noun that the tagger misread
-            while head > first and is_noun(words, head - 1):
-                head -= 1
-            need_before(words, at, _noun_phrase_end(words, after, end), min(head, max(at - 1, first)))
+            need_before(words, at, _noun_phrase_end(words, after, end), head)
 
 
 @step
@@ -147,6 +161,12 @@ def guard_links(words: Words, first: int, end: int) -> None:
             # A linking word goes on with its own phrase, not with a later one.
             stop = next_pause(words, after + 1, end, np.int64(CONTRAST | CONDITION))
             need_after(words, after - 1, after, stop - 1)
+        if cue & (BETWEEN | FROM_):
+            reach = min(at + (_BETWEEN_REACH if cue & BETWEEN else _FROM_REACH), end - 1)
+            second = find_cue(words, after, reach, np.int64(AND_ if cue & BETWEEN else RANGE))
+            if second < reach and (cue & BETWEEN or find_predicate(words, after, second) == second):
+                need_after(words, at, second, second)
+                need_after(words, second, second + 1, next_pause(words, second + 2, end, np.int64(0)) - 1)
         # Any verb may be one that takes back the next, as "refuse" and "forget" do.
         governs = is_verb(words, at) and not cue & (LIGHT | REPORT | INSIDE)
         if governs and is_verb(words, at + 1) and not words.cue[at + 1] & (REPORT | LINK):

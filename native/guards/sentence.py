@@ -12,6 +12,8 @@ from native.guards.cues import AUXILIARY, CONTRAST, COPULA, INSIDE, LINK, NEGATI
 from native.jit import step
 from native.text.kinds import ADJECTIVE, CLOSE, COMMA, ELLIPSIS, OPEN, PRONOUN, SYMBOL, UNIT, VERB
 
+_LIST_ITEM = 5
+
 
 class Guards(NamedTuple):
     """An entry for each word of a batch. A sentence's start counts as the word before its first."""
@@ -100,12 +102,12 @@ def next_pause(words: Words, at: int, end: int, cues: int) -> int:
 
 @step
 def clause_end(words: Words, at: int, end: int) -> int:
-    """Where the clause that `at` is in ends. It runs on past a comma if a verb with no subject of its own follows."""
+    """Where the clause that `at` is in ends. It runs on through a list of short predicates."""
     stop = next_pause(words, at, end, np.int64(CONTRAST))
-    while stop + 1 < end and words.shape[stop] == COMMA and is_verb(words, stop + 1):
+    while stop + 1 < end and stop - at <= _LIST_ITEM and words.shape[stop] == COMMA and is_verb(words, stop + 1):
         if words.cue[stop + 1] & (CONTRAST | LINK):
             break
-        stop = next_pause(words, stop + 1, end, np.int64(CONTRAST))
+        at, stop = stop + 1, next_pause(words, stop + 1, end, np.int64(CONTRAST))
     return stop
 
 
@@ -119,7 +121,10 @@ def find_cue(words: Words, start: int, stop: int, cues: int) -> int:
 
 @step
 def find_predicate(words: Words, start: int, stop: int) -> int:
-    """The first verb or adjective in [start, stop) that is more than an auxiliary, or `stop`."""
-    while start < stop and (not is_predicate(words, start) or words.cue[start] & (AUXILIARY | PASSIVE | INSIDE)):
-        start += 1
-    return start
+    """The first verb or adjective in [start, stop) outside brackets that is more than an auxiliary, or `stop`."""
+    depth = 0
+    for at in range(start, stop):
+        depth += (words.shape[at] == OPEN) - (words.shape[at] == CLOSE)
+        if depth <= 0 and is_predicate(words, at) and not words.cue[at] & (AUXILIARY | PASSIVE | INSIDE):
+            return at
+    return stop

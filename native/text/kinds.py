@@ -13,7 +13,7 @@ OPEN, OPEN_QUOTE, CLOSE, CLOSE_QUOTE = range(12, 16)
 SHAPES = 16
 
 # What the tokeniser knows of a syllable, as bits.
-IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER = 1, 2, 4
+IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED = 1, 2, 4, 8
 
 # The tagger's labels. Those up to LAST_NOUN mark topic words.
 TAGS = (

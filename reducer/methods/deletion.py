@@ -13,7 +13,7 @@ from native.search.viterbi import Goals, Paths, viterbi
 from native.text import kinds
 from reducer.budget import Budget
 from reducer.methods.task import Task
-from reducer.result import FRAGMENT, OK, OVER, Result
+from reducer.result import FOREIGN, FRAGMENT, OK, OVER, Result
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.rebuilding import Selection, build_results
 
@@ -53,6 +53,10 @@ class DeletionMethod:
             over = sum_runs(_loose_lengths(task) * kept, task.group_words) > task.limits
             groups = task.group_words.searchsorted(task.batch.bounds[:-1], "right") - 1
             status[(status == FRAGMENT) & over[groups]] = OVER
+        if (foreign := task.batch.is_foreign).any():
+            # Neither the scores nor the guards know another language, so no cut in it could be trusted.
+            status[foreign] = FOREIGN
+            kept |= foreign.repeat(np.diff(task.batch.bounds))
         return Selection(kept, status)
 
     def fit_ratio(self, task: Task, score: Scorer, kept: np.ndarray) -> None:

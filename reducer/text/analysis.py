@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lm.lines import in_blocks
+from native.hashing import find_all
 from native.text import crf, kinds
 from native.text.kinds import Units, empty_units
 from native.text.sentences import SENTENCES, split
@@ -17,6 +18,7 @@ from reducer.text.tables import tables
 
 # Large enough to spread the cost of Python's calls, small enough for the arrays to stay in the processor's cache.
 _BATCH_CHARS = 100_000
+_FEWEST_FOREIGN = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,14 @@ class Batch:
     @cached_property
     def tags(self) -> np.ndarray:
         """Each word's index in `TAGS`."""
-        return _label(tables().tagger, self.words, self.bounds)
+        return tag_words(self)
+
+    @cached_property
+    def is_foreign(self) -> np.ndarray:
+        """For each sentence, whether most of its lower-case syllables are not Vietnamese, even without accents."""
+        bounds, lower = self.word_tokens[self.bounds], self.tokens.shape == kinds.LOWER
+        strange = sum_runs(lower & (find_all(tables().spelling.traits, self.tokens.key) < 0), bounds)
+        return (strange >= _FEWEST_FOREIGN) & (2 * strange >= sum_runs(lower, bounds))
 
     @cached_property
     def is_topic(self) -> np.ndarray:
@@ -87,6 +96,11 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
     count = join(tokens, bounds, _label(segmenter, tokens, bounds), words, word_tokens)
     words = Units(*(array[:count] for array in words))
     return Batch(texts, points, text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1])
+
+
+def tag_words(batch: Batch) -> np.ndarray:
+    """Threads call this directly: before Python 3.12, `Batch.tags` holds a lock that all batches share."""
+    return _label(tables().tagger, batch.words, batch.bounds)
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:

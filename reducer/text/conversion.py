@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ def build_spelling(pipeline: Path, alphabet: Alphabet) -> Spelling:
     syllables = {syllable for word in _unpickle(pipeline / _SEGMENTER / "dictionary.bin") for syllable in word.split()}
     for trait, words in (
         (kinds.IS_SYLLABLE, sorted(syllables)),
+        (kinds.IS_UNACCENTED, sorted(map(_unaccented, syllables))),
         (kinds.IS_ABBREVIATION, _ABBREVIATIONS.split()),
         (kinds.IS_OPENER, _OPENERS.split()),
     ):
@@ -53,6 +55,10 @@ def build_segmenter(pipeline: Path, alphabet: Alphabet) -> crf.Crf:
 
 def build_tagger(pipeline: Path, alphabet: Alphabet) -> crf.Crf:
     return _build_crf(pipeline / _TAGGER, alphabet, [f"B-{tag}" for tag in kinds.TAGS], crf.TAG_WIDTH)
+
+
+def _unaccented(syllable: str) -> str:
+    return unicodedata.normalize("NFD", syllable).replace("đ", "d").encode("ascii", "ignore").decode()
 
 
 def _unpickle(path: Path) -> Any:

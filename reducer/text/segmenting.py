@@ -9,7 +9,7 @@ from native.text.kinds import TAGS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from native.text.words import write_segmented
 from reducer.text.alphabet import from_points
-from reducer.text.analysis import analyse, in_batches
+from reducer.text.analysis import analyse, in_batches, tag_words
 from reducer.text.tables import tables
 
 _TAG_NAMES = np.array(TAGS).view(np.uint32).reshape(len(TAGS), -1)
@@ -23,7 +23,7 @@ def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) ->
         batch = analyse(some, WHOLE_LINES if lines else SENTENCES)
         out = np.empty(len(batch.points) + _MOST_ADDED * len(batch.words.key), np.uint32)
         ends = np.zeros(len(batch.bounds), np.int64)
-        labels = batch.tags if tags else np.empty(0, np.uint8)
+        labels = tag_words(batch) if tags else np.empty(0, np.uint8)
         write_segmented(batch.points, tables().alphabet.kind, batch.words, batch.bounds, labels, _TAG_NAMES, out, ends)
         written = from_points(out[: ends[-1]])
         segmented += [written[start:end] for start, end in pairwise(ends[batch.text_sentences].tolist())]

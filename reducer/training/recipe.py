@@ -14,7 +14,7 @@ from reducer.text.analysis import in_batches
 from reducer.text.segmenting import segment
 from reducer.topics.scoring import Topics
 from reducer.topics.training import count_topics
-from reducer.training.sources import labelled_examples, news_sentences, training_rows
+from reducer.training.sources import labelled_examples, news_sentences, plain_text, training_rows
 
 _LABELS = Path(__file__).parent.parent.parent / "labels"
 _PRUNE = [8, 8, 14]
@@ -40,7 +40,7 @@ def build_topics(data: Path) -> Topics:
 
 
 def rebuild(data: Path, work: Path) -> None:
-    from reducer.training.student import distil
+    from reducer.training.student import distil, new_student
     from reducer.training.teacher import read_scores, score_corpus, train_teacher
     from reducer.training.terms import fit_terms
 
@@ -50,7 +50,7 @@ def rebuild(data: Path, work: Path) -> None:
     unseen = {example.text for example in set_aside}
     news = [text for text in news_sentences(data, _SENTENCES) if text not in unseen]
     score_corpus(teacher, [example.text for example in examples] + news, work / "scores")
-    student = distil(*read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
+    student = distil(new_student(plain_text(data)), *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
 
     build_ngrams(data)
     model = Model(build_topics(data), student.to_arrays(), Terms())

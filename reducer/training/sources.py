@@ -73,6 +73,12 @@ def _from_rows(pairs: list[dict[str, Any]], style: float) -> list[Example]:
     return from_pairs([row["text"] for row in pairs], [row["references"] for row in pairs], style)
 
 
+def plain_text(data: Path) -> list[str]:
+    """Every lead and body that may be trained on."""
+    files = (("pairs-raw", "sapo"), ("news-topics", "body"), ("news-segmented", "body"))
+    return [row[field].replace("_", " ") for name, field in files for row in training_rows(data / f"{name}.jsonl.xz")]
+
+
 def news_sentences(data: Path, count: int) -> list[str]:
     """A shuffled sample of leads, titles and body sentences; a smaller sample is the start of a larger one."""
     chance = random.Random(0)

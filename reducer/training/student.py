@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array, hstack
+from sklearn.decomposition import TruncatedSVD
+from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
 from lm.store import Arrays
+from native.hashing import build_table, find_all
 from native.network.forward import END_ROW, START_ROW
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
 from native.text.sentences import WHOLE_TEXTS
@@ -20,7 +24,8 @@ from reducer.training.arcs import ArcHead, divergence, in_style, path_loss
 from reducer.training.examples import Example
 from reducer.training.loop import fit, length_batches
 
-_WORDS, _SYLLABLES, _LEAST_COUNT = 24_000, 6_000, 5
+_WORDS, _SYLLABLES, _LEAST_COUNT = 36_000, 6_000, 5
+_CONTEXTS, _VECTOR_LENGTH = 3_000, 3.0
 _WORD_DROPOUT = 0.04
 
 
@@ -66,18 +71,43 @@ class Student(nn.Module):
 
 
 def new_student(texts: Sequence[str]) -> Student:
-    words, syllables = WordCounts(), WordCounts()
+    """An untrained network, whose vocabulary and first word vectors come from unlabelled text."""
+    words, syllables, runs = WordCounts(), WordCounts(), []
     for some in in_batches(texts):
-        batch = analyse(some, WHOLE_TEXTS)
+        batch = analyse(some)
         words.add(batch.joined, batch.words)
         syllables.add(batch.joined, batch.tokens)
+        runs.append(batch.words.key.copy())
+    keys, spellings = words.commonest(_WORDS, _LEAST_COUNT)
     torch.manual_seed(0)
-    return Student(words.commonest(_WORDS, _LEAST_COUNT)[1], syllables.commonest(_SYLLABLES, _LEAST_COUNT)[1])
+    student = Student(spellings, syllables.commonest(_SYLLABLES, _LEAST_COUNT)[1])
+    vectors = _word_vectors(find_all(build_table(keys), np.concatenate(runs)), len(keys))
+    student.embeddings.weight.data[student.features.unknown[0] + 1 :][: len(keys), : vectors.shape[1]] = vectors
+    return student
 
 
-def distil(texts: Sequence[str], arcs: np.ndarray, epochs: int, checkpoint: Path | None = None) -> Student:
+def _word_vectors(ids: np.ndarray, count: int) -> Tensor:
+    """The principal components of each word's positive mutual information with its nearest neighbours."""
+    blocks = []
+    for shift in (-2, -1, 1, 2):
+        neighbours = np.roll(ids, shift)
+        pairs = (ids >= 0) & (neighbours >= 0) & (neighbours < _CONTEXTS)
+        block = csr_array(
+            (np.ones(pairs.sum(), np.float32), (ids[pairs], neighbours[pairs])), (count, _CONTEXTS)
+        ).tocoo()
+        contexts = block.sum(axis=0) ** 0.75  # so that rare neighbours do not dominate
+        chance = block.sum(axis=1)[block.row] * contexts[block.col] / contexts.sum()
+        block.data = np.log(block.data / chance).clip(min=0) / abs(shift)
+        blocks.append(block)
+    vectors = TruncatedSVD(EMBEDDING, random_state=0).fit_transform(normalize(hstack(blocks, format="csr")))
+    vectors -= vectors.mean(axis=0)
+    return torch.from_numpy(normalize(vectors) * _VECTOR_LENGTH)
+
+
+def distil(
+    student: Student, texts: Sequence[str], arcs: np.ndarray, epochs: int, checkpoint: Path | None = None
+) -> Student:
     """Match the teacher's distribution over paths, in a random style and with a random reward for each word."""
-    student = new_student(texts)
     sentences = student.describe(texts)
     lengths = np.array([len(sentence) for sentence in sentences])
     offsets = np.concatenate(([0], ((lengths + 2) * (lengths + 1) // 2).cumsum()))

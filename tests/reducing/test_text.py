@@ -47,7 +47,7 @@ def test_any_text_is_reduced_to_a_deletion_within_the_limit(reducers):
         for text, result in zip(texts, reducers["viterbi"].reduce_many(texts, per="line", **budget), strict=True):
             remaining = iter(squeezed(text))
             assert all(character in remaining for character in squeezed(result.text))
-            if result.sentences and "over" not in result.statuses:
+            if result.sentences and not {"over", "foreign"} & set(result.statuses):
                 assert len(result.text.split()) <= budget.get("max_words", 99), text
                 assert len(unicodedata.normalize("NFC", result.text)) <= budget.get("max_chars", 999), text
 
@@ -109,3 +109,12 @@ def test_empty_text(reducers, text):
     for reducer in reducers.values():
         for budget in BUDGETS:
             assert reducer.reduce(text, **budget) == reducer.reduce(text, per="line", **budget) == (text, [])
+
+
+def test_other_languages_are_left_alone_and_flagged(reducers):
+    english = "The council did not approve the plan that the mayor had put forward last year."
+    mixed = "Hôm nay mình đã check mail rồi gửi lại file report cho cả team từ rất sớm."
+    result = reducers["viterbi"].reduce(f"{english} {mixed}", max_words=9)
+    assert result.statuses == ["foreign", "ok"]
+    assert result.text.startswith(english) and mixed not in result.text
+    assert reducers["viterbi"].reduce("Chieu nay ca lop minh se ra san de tap luyen.").statuses == ["ok"]

@@ -20,16 +20,16 @@ def tiny_encoder(folder, texts):
     return str(folder)
 
 
-def test_the_student_learns_what_the_teacher_was_taught(tmp_path):
+def test_the_student_learns_what_the_teacher_was_taught(tmp_path, sentences):
     from reducer.training.arcs import marginals
-    from reducer.training.student import distil
+    from reducer.training.student import distil, new_student
     from reducer.training.teacher import read_scores, score_corpus, train_teacher
 
     texts = [f"{who} đã {what}." for who in ("Mẹ", "Bố", "Tôi", "Em") for what in ("ăn", "ngủ", "mua cá", "bán rau")]
     examples = from_pairs(texts, [[text.replace("đã ", "")] for text in texts], 0.0)
     teacher = train_teacher(examples, tmp_path / "teacher.pt", 80, tiny_encoder(tmp_path / "encoder", texts))
     score_corpus(teacher, texts * 2, tmp_path / "scores")
-    student = distil(*read_scores(tmp_path / "scores"), epochs=20)
+    student = distil(new_student(texts * 2 + sentences), *read_scores(tmp_path / "scores"), epochs=20)
     with torch.no_grad():
         arcs, _ = marginals(student(student.describe(["Bố đã ngủ."]))[..., 0], torch.tensor([4]))
     assert np.round(arcs[0].sum(0)[1:5].numpy()).tolist() == [1, 0, 1, 1]
