@@ -233,7 +233,8 @@ def guard_subjects(words: Words, first: int, end: int) -> None:
         if words.tag[start] != PREPOSITION or words.cue[start] & (CONDITION | LINK):
             if at < stop:
                 # A noun phrase with no verb of its own may be the subject of what follows its appositive.
-                subject = waiting if waiting >= 0 else head if head >= 0 else subject
+                own = head >= 0 and (waiting < 0 or words.cue[start] & LINK != 0)
+                subject = head if own else waiting if waiting >= 0 else subject
                 need_before(words, at, stop, subject)
                 waiting = -1
             elif head >= 0 and waiting < 0 and (subject < 0 or words.cue[start] & CONTRAST):

@@ -60,7 +60,7 @@ def allowed(marked):
         "[Nhiều] học sinh bỏ học.",
         "Cây cầu do [huyện] quản lý.",
         "Mùa màng [đã mất trắng] nếu không có mưa.",
-        "Giá giảm sau khi nguồn cung [tăng].",
+        "Đường tắc sau khi cây cầu [sập].",
         "Nắng nóng khiến cây [chết].",
         "Hai nước chiếm 60% [dân số] thế giới.",
         "Họ làm việc tại [Huế].",
