@@ -1,10 +1,12 @@
 """Kinds of cue phrase, as bits, and finding them in a batch. `reducer/guards/phrases.toml` has the phrases."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from native.hashing import BASE, find
-from native.jit import kernel
-from native.text.kinds import CAPS, COMMA, TITLE, VERB
+from native.jit import kernel, step
+from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
 
 (
     NEGATION,  # sticks to its own predicate
@@ -58,36 +60,60 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase
+_LIMITING = NEGATION | FRAME | OPINION | CONDITION | PASSIVE
+
+
+class Lexicon(NamedTuple):
+    table: np.ndarray  # a phrase's key -> its entry
+    kinds: np.ndarray  # for each entry
+    dictionary: np.ndarray  # a table with the key of every known word
+
+
+@step
+def _match(
+    lexicon: Lexicon, keys: np.ndarray, word_tokens: np.ndarray, word: int, token: int, end: int, loose: bool
+) -> tuple:
+    """The kinds and the last word of the longest phrase from this token. Unless `loose`, it ends with a word."""
+    key, cue, last = np.uint64(0), 0, word
+    for at in range(token, word_tokens[end]):
+        key = key * BASE + keys[at]
+        entry = find(lexicon.table, key)
+        if entry < 0:
+            break
+        word += at == word_tokens[word + 1]
+        kinds = lexicon.kinds[entry]
+        if kinds != UNFINISHED and (loose or at + 1 == word_tokens[word + 1] or kinds & (AS_PREFIX | CONDITION)):
+            cue, last = kinds, word
+    return cue, last
 
 
 @kernel
 def mark_cues(
-    table: np.ndarray,
-    kinds: np.ndarray,
-    token_keys: np.ndarray,
+    lexicon: Lexicon,
+    keys: np.ndarray,
     word_tokens: np.ndarray,
-    shape: np.ndarray,
+    words: Units,
     tags: np.ndarray,
     bounds: np.ndarray,
     cues: np.ndarray,
 ) -> None:
-    """The longest phrase at each word wins. It is matched by syllables, since the segmenter may group them wrongly."""
+    """Phrases are matched by their syllables' `keys`, since the segmenter may group them wrongly."""
     for sentence in range(len(bounds) - 1):
         at, end = bounds[sentence], bounds[sentence + 1]
         while at < end:
-            key, cue, last, word = np.uint64(0), 0, at, at
-            for token in range(word_tokens[at], word_tokens[end]):
-                key = key * BASE + token_keys[token]
-                entry = find(table, key)
-                if entry < 0:
-                    break
-                word += token == word_tokens[word + 1]
-                whole = token + 1 == word_tokens[word + 1]
-                if kinds[entry] != UNFINISHED and (whole or kinds[entry] & (AS_PREFIX | CONDITION)):
-                    cue, last = kinds[entry], word
-            if TITLE <= shape[at] <= CAPS and at > bounds[sentence] and shape[at - 1] <= COMMA:
+            cue, last = _match(lexicon, keys, word_tokens, at, word_tokens[at], end, np.bool_(False))
+            if cue & IF_VERB and tags[at] != VERB:
+                cue &= ~(FRAME | OPINION | REPORT | CAUSE)
+            compound = word_tokens[at + 1] - word_tokens[at] > 1
+            if TITLE <= words.shape[at] <= CAPS and at > bounds[sentence] and words.shape[at - 1] <= COMMA:
                 cue &= RANK | LABEL | MEASURE | NEGATION | PLACE  # otherwise a name that is spelt like a cue
-            cues[at] = cue & ~(FRAME | OPINION | REPORT | CAUSE) if cue & IF_VERB and tags[at] != VERB else cue
+            elif not cue and compound and not words.titled[at] and find(lexicon.dictionary, words.key[at]) < 0:
+                # A word that no dictionary has may be the segmenter's mistake, with a cue hidden in it.
+                for token in range(word_tokens[at], word_tokens[at + 1]):
+                    hidden, reach = _match(lexicon, keys, word_tokens, at, token, end, np.bool_(True))
+                    if hidden & _LIMITING and not hidden & IF_VERB:
+                        cue, last = hidden & _LIMITING, reach
+            cues[at] = cue
             for inner in range(at + 1, last + 1):
-                cues[inner] = INSIDE if cues[at] else 0
+                cues[inner] = INSIDE if cue else 0
             at = last + 1

@@ -193,7 +193,7 @@ def _guard_source(words: Words, first: int, at: int, end: int) -> None:
         need_before(words, at + 1, end, at)
     else:
         return
-    need_after(words, at, min(hearsay, stop - 1), min(hearsay, stop - 1))
+    need_after(words, at, hearsay if hearsay < stop else at, hearsay)
     if hearsay < stop and phrase_end(words, hearsay, stop) < stop:  # and whose word it is
         need_after(words, hearsay, phrase_end(words, hearsay, stop), stop - 1)
 

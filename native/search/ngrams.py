@@ -20,16 +20,8 @@ class Spelt(NamedTuple):
 
 
 @kernel
-def add_ngram_scores(
-    lattice: Lattice,
-    tables: Tables,
-    spelt: Spelt,
-    markers: tuple[int, int],
-    weight: float,
-    against_chance: bool,
-    history: np.ndarray,
-) -> None:
-    """Add weight * log10 P(j | the source's words up to i) to each arc; `against_chance` divides by P(j).
+def add_likelihoods(lattice: Lattice, tables: Tables, spelt: Spelt, markers: np.ndarray, history: np.ndarray) -> None:
+    """Add log10 P(j | the source's words up to i) to each arc.
 
     `markers` are the ids of a sentence's start and end, and `history` is room for its ids and those two.
     """
@@ -37,18 +29,31 @@ def add_ngram_scores(
         first, end, at = lattice.first[sentence], lattice.end[sentence], lattice.offset[sentence]
         size, shift = end - first + 2, spelt.starts[first] - 1
         last = spelt.starts[end] - shift
-        history[0], history[last] = markers
+        history[0], history[last] = markers[0], markers[1]
         for place in range(1, last):
             history[place] = spelt.ids[shift + place]
         for j in range(1, size):
-            place = spelt.starts[first + j - 1] - shift
-            word, rest = history[place], np.float32(0)
-            if not against_chance and j < size - 1:
-                for inner in range(place + 1, spelt.starts[first + j] - shift):
-                    rest += log_prob(tables, history, place, inner, history[inner])
+            place, rest = spelt.starts[first + j - 1] - shift, np.float32(0)
+            for inner in range(place + 1, spelt.starts[first + j] - shift if j < size - 1 else 0):
+                rest += log_prob(tables, history, place, inner, history[inner])
             for i in range(j):
                 if lattice.arcs[at + j * size + i] != NEVER:
-                    score = log_prob(tables, history, 0, spelt.starts[first + i] - shift, word) + rest
-                    if against_chance:
-                        score = min(max(score - tables.unigrams[word, 0], -_MOST_SURPRISE), _MOST_SURPRISE)
-                    lattice.arcs[at + j * size + i] += weight * score
+                    before = spelt.starts[first + i] - shift
+                    lattice.arcs[at + j * size + i] += (
+                        log_prob(tables, history, np.int64(0), before, history[place]) + rest
+                    )
+
+
+@kernel
+def add_affinities(lattice: Lattice, tables: Tables, spelt: Spelt, markers: np.ndarray, weight: float) -> None:
+    """Add weight * log10(P(j | i) / P(j)) to each arc that makes a cut."""
+    for sentence in range(len(lattice.first)):
+        first, end, at = lattice.first[sentence], lattice.end[sentence], lattice.offset[sentence]
+        size = end - first + 2
+        for j in range(2, size):
+            word = spelt.ids[spelt.starts[first + j - 1]] if j < size - 1 else markers[1]
+            for i in range(j - 1):
+                if lattice.arcs[at + j * size + i] != NEVER:
+                    history, stop = (spelt.ids, spelt.starts[first + i]) if i else (markers, 1)
+                    affinity = log_prob(tables, history, stop - 1, stop, word) - tables.unigrams[word, 0]
+                    lattice.arcs[at + j * size + i] += weight * min(max(affinity, -_MOST_SURPRISE), _MOST_SURPRISE)

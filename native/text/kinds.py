@@ -12,8 +12,8 @@ LOWER, TITLE, CAPS, NUMBER, CODE, SYMBOL, MARKUP, COMMA, COLON, DASH, STOP, ELLI
 OPEN, OPEN_QUOTE, CLOSE, CLOSE_QUOTE = range(12, 16)
 SHAPES = 16
 
-# What the tokeniser knows of a syllable, as bits.
-IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED = 1, 2, 4, 8
+# What the tokeniser knows of a syllable or word, as bits.
+IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED, IS_WORD = 1, 2, 4, 8, 16
 
 # The tagger's labels. Those up to LAST_NOUN mark topic words.
 TAGS = (

@@ -16,6 +16,7 @@ from native.text.kinds import (
     OPEN,
     OPEN_QUOTE,
     SPACE,
+    STOP,
     SYMBOL,
     TITLE,
     Alphabet,
@@ -78,7 +79,8 @@ def tidy(words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.
                 last -= 1
                 if COMMA <= words.shape[last] <= COLON:
                     kept[last] = False
-        for word in range(bounds[text_sentences[number]], bounds[text_sentences[number + 1]]):
+        end = bounds[text_sentences[number + 1]]
+        for word in range(bounds[text_sentences[number]], end):
             if words.shape[word] == OPEN_QUOTE:
                 opened[depth] = word
                 depth += 1
@@ -87,6 +89,9 @@ def tidy(words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.
                 if last_cut > start or (depth and not (kept[start] and kept[word])):
                     kept[word] = False
                     kept[start if depth else word] = False
+                    doubled = start + 1 < word < end - 1 and kept[word - 1] and words.shape[word + 1] == STOP
+                    if doubled and STOP <= words.shape[word - 1] <= ELLIPSIS:
+                        kept[word + 1] = False
                 depth = max(depth - 1, 0)
             elif not kept[word]:
                 last_cut = word

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from native.guards import cues as cue_kinds
-from native.guards.cues import UNFINISHED, mark_cues
+from native.guards.cues import UNFINISHED, Lexicon, mark_cues
 from native.guards.rules import apply_rules
 from native.guards.sentence import Guards
 from native.hashing import build_table
 from reducer.text.analysis import Batch
-from reducer.text.tables import keys_of
+from reducer.text.tables import keys_of, tables
 
 _PHRASES = Path(__file__).with_name("phrases.toml")
 
 
 @functools.cache
-def _lexicon() -> tuple[np.ndarray, np.ndarray]:
+def _lexicon() -> Lexicon:
     kinds: dict[str, int] = {}
     for name, phrases in tomllib.loads(_PHRASES.read_text(encoding="utf-8")).items():
         for phrase in (" ".join(phrase.split()) for phrase in phrases.split(",")):
@@ -26,12 +26,12 @@ def _lexicon() -> tuple[np.ndarray, np.ndarray]:
     for phrase in list(kinds):
         while phrase := phrase.rpartition(" ")[0]:
             kinds.setdefault(phrase, UNFINISHED)
-    return build_table(keys_of(list(kinds))), np.array(list(kinds.values()))
+    return Lexicon(build_table(keys_of(list(kinds))), np.array(list(kinds.values())), tables().spelling.traits)
 
 
 def find_cues(batch: Batch, bounds: np.ndarray) -> np.ndarray:
     cues = np.empty(len(batch.words.key), np.int64)
-    mark_cues(*_lexicon(), batch.tokens.key, batch.word_tokens, batch.words.shape, batch.tags, bounds, cues)
+    mark_cues(_lexicon(), batch.tokens.key, batch.word_tokens, batch.words, batch.tags, bounds, cues)
     return cues
 
 

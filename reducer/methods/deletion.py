@@ -76,7 +76,8 @@ class DeletionMethod:
         if not len(pieces):
             return
         paths = search(task, pieces, score, task.lengths, up_to(shares, self.word_reward / unit), kept)
-        broken = pieces[(paths.length < 0) | (paths.regret > self.worst_regret)]
+        leeway = 1 + (task.bounds[pieces + 1] - task.bounds[pieces]) / 100  # a long sentence needs more cuts
+        broken = pieces[(paths.length < 0) | (paths.regret > self.worst_regret * leeway)]
         if len(broken):
             search(task, broken, score, task.lengths, up_to(shares, stretch=True), kept)
             words, tags, core = task.batch.words, task.batch.tags, kept.copy()

@@ -4,16 +4,18 @@ import numpy as np
 
 from lm.model import LanguageModel
 from native.search.lattice import Lattice
-from native.search.ngrams import Spelt, add_ngram_scores
+from native.search.ngrams import Spelt, add_affinities, add_likelihoods
 from reducer.text.matching import Vocabulary
 
 
 class Junctions:
     def __init__(self, model: LanguageModel) -> None:
-        self._model = model
+        self._tables, self._markers = model.tables, np.array([model.start_id, model.end_id], np.int32)
         self.spell = Vocabulary(model).spell
 
-    def add_scores(self, lattice: Lattice, spelt: Spelt, weight: float, *, against_chance: bool) -> None:
-        model = self._model
+    def add_likelihoods(self, lattice: Lattice, spelt: Spelt) -> None:
         history = np.empty((spelt.starts[lattice.end] - spelt.starts[lattice.first]).max(initial=0) + 2, np.int32)
-        add_ngram_scores(lattice, model.tables, spelt, (model.start_id, model.end_id), weight, against_chance, history)
+        add_likelihoods(lattice, self._tables, spelt, self._markers, history)
+
+    def add_affinities(self, lattice: Lattice, spelt: Spelt, weight: float) -> None:
+        add_affinities(lattice, self._tables, spelt, self._markers, weight)

@@ -36,7 +36,7 @@ class Paper(DeletionMethod):
 
         def score(lattice: Lattice) -> None:
             start_arcs(task, lattice, keep, 0.0)
-            self._junctions.add_scores(lattice, spelt, 1.0, against_chance=False)
+            self._junctions.add_likelihoods(lattice, spelt)
 
         return score
 

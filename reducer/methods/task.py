@@ -54,11 +54,16 @@ class Task:
         limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
         limits = np.full(len(totals), limit)
         by_line = budget.per == "line"
-        for group in np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line).tolist():
+        shared = np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line)
+        if not len(shared):
+            return limits
+        words, firsts = self.batch.words, self.bounds[:-1]
+        unspaced = sum_runs(words.start[firsts] == words.end[firsts - 1], self.groups)
+        for group in shared.tolist():
             text = self.batch.texts[group] if by_line else self.batch.sentence(group)
             length = len(text.split()) if budget.max_words else len(unicodedata.normalize("NFC", text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
-            limits[group] = NO_LIMIT if length <= limit else max(limit - max(length - totals[group], 0), 0)
+            limits[group] = NO_LIMIT if length <= limit else max(limit - (length - totals[group] + unspaced[group]), 0)
         return limits
 
     def measure(self, earliest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

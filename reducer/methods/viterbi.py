@@ -15,7 +15,7 @@ class Viterbi(DeletionMethod):
     name = "viterbi"
     word_reward = 0.5
     pull = 0.4
-    worst_regret = 25.0
+    worst_regret = 7.0
 
     def __init__(self, model: Model, junctions: Junctions) -> None:
         self.terms, self._topics, self._junctions = model.terms, model.topics, junctions
@@ -31,6 +31,6 @@ class Viterbi(DeletionMethod):
         def score(lattice: Lattice) -> None:
             start_arcs(task, lattice, keep, terms.cut)
             self._network.add_scores(lattice, features)
-            self._junctions.add_scores(lattice, spelt, terms.ngrams, against_chance=True)
+            self._junctions.add_affinities(lattice, spelt, terms.ngrams)
 
         return score

@@ -32,10 +32,12 @@ _OPENERS = (
 
 def build_spelling(pipeline: Path, alphabet: Alphabet) -> Spelling:
     traits: defaultdict[str, int] = defaultdict(int)
-    syllables = {syllable for word in _unpickle(pipeline / _SEGMENTER / "dictionary.bin") for syllable in word.split()}
+    dictionary = sorted(_unpickle(pipeline / _SEGMENTER / "dictionary.bin"))
+    syllables = {syllable for word in dictionary for syllable in word.split()}
     for trait, words in (
         (kinds.IS_SYLLABLE, sorted(syllables)),
         (kinds.IS_UNACCENTED, sorted(map(_unaccented, syllables))),
+        (kinds.IS_WORD, [word for word in dictionary if " " in word]),
         (kinds.IS_ABBREVIATION, _ABBREVIATIONS.split()),
         (kinds.IS_OPENER, _OPENERS.split()),
     ):

@@ -53,21 +53,19 @@ def _sums(weights: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
     return forward[..., 0], torch.linalg.solve_triangular(system, end, upper=True, unitriangular=True)[..., 0]
 
 
-def marginals(scores: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-    """Each arc's probability, and the logarithm of the sum over all paths."""
+def marginals(scores: Tensor, words: Tensor) -> Tensor:
+    """Each arc's probability."""
     weights = _weights(scores, words)
     forward, backward = _sums(weights, words)
-    whole = backward[:, 0]
-    return (forward[:, :, None] * weights * backward[:, None, :] / whole[:, None, None]).float(), whole.log().float()
+    return (forward[:, :, None] * weights * (backward / backward[:, :1])[:, None, :]).float()
 
 
-def divergence(student: Tensor, teacher: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-    """The mean KL divergence between two distributions over paths, and its gradient in the student's scores."""
-    with torch.no_grad():
-        wanted, teacher_total = marginals(teacher, words)
-        found, student_total = marginals(student, words)
-        loss = (wanted * (teacher - student)).sum((1, 2)) - teacher_total + student_total
-        return loss.mean(), (found - wanted) / len(words)
+def divergence(student: Tensor, teacher: Tensor, words: Tensor) -> Tensor:
+    """The KL divergence between two distributions over paths, averaged over both directions and the sentences.
+
+    One direction makes the student cover the teacher's paths; the other makes it shun the paths that the teacher does.
+    """
+    return 0.5 * ((marginals(student, words) - marginals(teacher, words)) * (student - teacher)).sum((1, 2)).mean()
 
 
 def path_loss(scores: Tensor, words: Tensor, kept: list[np.ndarray]) -> Tensor:

@@ -26,7 +26,7 @@ from reducer.training.loop import fit, length_batches
 
 _WORDS, _SYLLABLES, _LEAST_COUNT = 36_000, 6_000, 5
 _CONTEXTS, _VECTOR_LENGTH = 3_000, 3.0
-_WORD_DROPOUT = 0.04
+_WORD_DROPOUT, _DROPOUT = 0.06, 0.12
 
 
 class Student(nn.Module):
@@ -34,7 +34,7 @@ class Student(nn.Module):
         super().__init__()
         self.words, self.syllables, self.features = words, syllables, Features(words, syllables)
         self.embeddings = nn.Embedding(self.features.count, EMBEDDING)
-        self.lstm = nn.LSTM(EMBEDDING, HIDDEN, LAYERS, batch_first=True, bidirectional=True)
+        self.lstm = nn.LSTM(EMBEDDING, HIDDEN, LAYERS, batch_first=True, bidirectional=True, dropout=_DROPOUT)
         self.head = ArcHead(2 * HIDDEN, ARC_WIDTH)
         nn.init.normal_(self.embeddings.weight, std=0.1)
 
@@ -67,6 +67,7 @@ class Student(nn.Module):
         # One look-up, since each one's gradient is as large as the whole table.
         found = self.embeddings(torch.from_numpy(np.hstack([ends, rows.reshape(len(rows), -1)])))
         words = found[:, 2:].unflatten(1, rows.shape[1:]).sum(2)
+        words = nn.functional.dropout(words, _DROPOUT, self.training)
         return self.head(self.lstm(torch.cat([found[:, :1], words, found[:, 1:2]], dim=1))[0])
 
 
@@ -121,8 +122,8 @@ def distil(
         wanted[:, i, j] = torch.from_numpy(np.stack([arcs[offsets[k] : offsets[k + 1]] for k in chosen])).float()
         style, reward = torch.rand(count) * 0.8 - 0.3, torch.rand(count, 1, 1) * 1.8 - 1.1
         scores = in_style(student([sentences[k] for k in chosen]), style) + reward
-        loss, gradient = divergence(scores, in_style(wanted, style) + reward, torch.full((count,), size - 2))
-        scores.backward(gradient)
+        loss = divergence(scores, in_style(wanted, style) + reward, torch.full((count,), size - 2))
+        loss.backward()
         return loss.item()
 
     optimiser = torch.optim.AdamW(student.parameters(), lr=5e-3, weight_decay=0.03, fused=True)

@@ -3,60 +3,54 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
 
-from native.search.lattice import Lattice, empty_lattice
-from native.search.viterbi import Goals, viterbi
+from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
-from reducer.budget import Budget
-from reducer.methods.deletion import start_arcs
 from reducer.methods.junctions import Junctions
-from reducer.methods.task import Task
 from reducer.model import Model, Terms
 from reducer.network import Network
-from reducer.text.analysis import analyse, sum_runs
+from reducer.text.analysis import analyse
+from reducer.training.arcs import path_loss
 from reducer.training.examples import Example
-
-_RIVALS = 12
-_NOISE = 1.5
+from reducer.training.loop import length_batches
 
 
 def fit_terms(model: Model, junctions: Junctions, examples: Sequence[Example], style: float) -> Terms:
-    """Logistic regression ranks each reference above rival paths of its length, found by a noisy search."""
-    references = [(example.text, kept) for example in examples for kept in example.kept]
-    batch = analyse([text for text, _ in references], WHOLE_TEXTS)
-    task, gold = Task(batch, Budget(), guarded=False), np.concatenate([kept for _, kept in references])
-    network, nothing = Network(model.network, style, 1.0), np.zeros(len(gold))
+    """The weights under which the references are likeliest, scaled so that the network's is 1."""
+    networks = {each: Network(model.network, each, 1.0) for each in {example.style for example in examples}}
+    terms = [_terms(model, networks[example.style], junctions, example.text) for example in examples]
+    batches = [
+        (torch.from_numpy(np.stack([terms[k] for k in chosen])), [examples[k].kept for k in chosen])
+        for chosen in length_batches([len(each) for each in terms], 64, 1, exact=True)
+    ]
+    weights = torch.tensor([1.0, 0.0, 0.0, 0.0], requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights], max_iter=20, line_search_fn="strong_wolfe")
 
-    lattices = [empty_lattice(batch.bounds[:-1], batch.bounds[1:]) for _ in range(4)]
-    for lattice, keep, cut in zip(
-        lattices, (nothing, nothing, model.topics.significance(batch), nothing), (0.0, 0.0, 0.0, 1.0), strict=True
-    ):
-        lattice.arcs[:] = 0
-        start_arcs(task, lattice, keep, cut)
-    network.add_scores(lattices[0], network.features(batch))
-    junctions.add_scores(lattices[1], junctions.spell(batch), 1.0, against_chance=True)
+    def measure() -> torch.Tensor:
+        optimiser.zero_grad()
+        losses = [
+            len(kept) * path_loss(arcs @ weights, torch.full((len(kept),), arcs.shape[1] - 2), kept)
+            for arcs, kept in batches
+        ]
+        loss = torch.stack(losses).sum() / len(examples)
+        loss.backward()
+        return loss
 
-    lengths, random = sum_runs(task.syllables * gold, batch.bounds), np.random.default_rng(0)
-    goals = Goals(lengths, lengths, True, 0.0, np.zeros(len(lengths)), 0.0)
-    wanted, differences = _path_sums(lattices, gold), []
-    for _ in range(_RIVALS):
-        noise = _NOISE * random.standard_normal(len(lattices[0].arcs), np.float32)
-        noisy = lattices[0]._replace(arcs=lattices[0].arcs + noise)
-        rival = viterbi(noisy, task.syllables, task.syllables, goals, np.empty_like(gold)).kept
-        differences.append(wanted - _path_sums(lattices, rival))
-    rows = np.concatenate(differences)
-    rows = rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]
-    ranker = LogisticRegression(fit_intercept=False).fit(np.vstack([rows, -rows]), np.repeat([1, 0], len(rows)))
-    weights = ranker.coef_[0] / ranker.coef_[0, 0]
-    return Terms._make([*weights.round(3).tolist(), style])
+    optimiser.step(measure)
+    return Terms._make([*(round(weight, 3) for weight in (weights / weights[0]).tolist()), style])
 
 
-def _path_sums(lattices: list[Lattice], kept: np.ndarray) -> np.ndarray:
-    """[sentence, term] totals along the paths that `kept` marks."""
-    sums = []
-    for first, end, offset in zip(*lattices[0][:3], strict=True):
-        path = np.flatnonzero(np.r_[True, kept[first:end], True])
-        arcs = offset + path[1:] * (end - first + 2) + path[:-1]
-        sums.append([lattice.arcs[arcs].sum() for lattice in lattices])
-    return np.array(sums)
+def _terms(model: Model, network: Network, junctions: Junctions, text: str) -> np.ndarray:
+    """[i, j, term], in the order of `Terms`."""
+    batch = analyse([text], WHOLE_TEXTS)
+    size = len(batch.words.key) + 2
+    learned, ngrams = (empty_lattice(batch.bounds[:-1], batch.bounds[1:]) for _ in range(2))
+    learned.arcs[:] = ngrams.arcs[:] = 0
+    network.add_scores(learned, network.features(batch))
+    junctions.add_affinities(ngrams, junctions.spell(batch), 1.0)
+    significance = np.tile(np.pad(model.topics.significance(batch), 1), (size, 1))
+    cuts = np.triu(np.ones((size, size), np.float32), 2)
+    return np.stack(
+        [learned.arcs.reshape(size, size).T, ngrams.arcs.reshape(size, size).T, significance, cuts], axis=-1
+    )

@@ -63,6 +63,7 @@ def allowed(marked):
         "Đường tắc sau khi cây cầu [sập].",
         "Nắng nóng khiến cây [chết].",
         "Hai nước chiếm 60% [dân số] thế giới.",
+        "Huấn luyện viên [đội khách cáo buộc trọng tài chính] thiên vị chủ nhà.",
         "Họ làm việc tại [Huế].",
         "Ông Lâm (45 tuổi[)] ra tòa.",
         "Giá tăng 7,8[%].",

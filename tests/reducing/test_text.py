@@ -42,7 +42,7 @@ def test_any_text_is_reduced_to_a_deletion_within_the_limit(reducers):
     parts += [
         f" {word} " for word in ("không", "nếu", "theo", "của", "bị", "là", "học sinh", "Lan", "đi", "cho rằng", "hơn")
     ]
-    texts = ["".join(chance.choices(parts, k=chance.randrange(25))) for _ in range(1500)]
+    texts = ["".join(chance.choices(parts, k=chance.randrange(25))) for _ in range(6000)]
     for budget in ({"ratio": 0.4}, {"max_words": 3}, {"max_chars": 12}):
         for text, result in zip(texts, reducers["viterbi"].reduce_many(texts, per="line", **budget), strict=True):
             remaining = iter(squeezed(text))

@@ -79,24 +79,33 @@ def test_ngram_scores_match_kenlm(sentences, tmp_path):
     )
     batch = analyse([sentences[0].lower()], WHOLE_TEXTS)
     lattice, words = blank_lattice(batch), [*lines[0].split(), "</s>"]
-    junctions.add_scores(lattice, junctions.spell(batch), 1.0, against_chance=False)
+    cuts = blank_lattice(batch)
+    junctions.add_likelihoods(lattice, junctions.spell(batch))
+    junctions.add_affinities(cuts, junctions.spell(batch), 2.0)
+
+    def last(*tokens, bos):
+        return list(oracle.full_scores(" ".join(tokens), bos=bos, eos=False))[-1][0]
+
     for i, j in combinations(range(len(words) + 1), 2):
-        *_, (wanted, _, _) = oracle.full_scores(" ".join([*words[:i], words[j - 1]]), eos=False)
-        assert arcs_of(lattice, 0)[i, j] == pytest.approx(wanted, abs=1e-4)
+        assert arcs_of(lattice, 0)[i, j] == pytest.approx(last(*words[:i], words[j - 1], bos=True), abs=1e-4)
+        affinity = last(*words[:i][-1:], words[j - 1], bos=not i) - last(words[j - 1], bos=False)
+        assert arcs_of(cuts, 0)[i, j] == pytest.approx(2 * np.clip(affinity, -3, 3) * (j > i + 1), abs=1e-4)
 
 
 @pytest.mark.parametrize(
     ("corpus", "wanted"),
     [
-        ("thủy_thủ yêu hòa_bình", ["thủy_thủ", "yêu", "hòa_bình"]),
-        ("THUỶ_THỦ yêu Hoà_Bình", ["THUỶ_THỦ", "yêu", "Hoà_Bình"]),
-        ("thuỷ thủ hoà bình", ["thuỷ", "thủ", "<unk>", "hoà", "bình"]),
+        ("các thủy_thủ về hòa_bình", ["các", "thủy_thủ", "về", "hòa_bình"]),
+        ("THUỶ_THỦ về hoà_bình Hoà_Bình", ["<unk>", "THUỶ_THỦ", "về", "Hoà_Bình"]),
+        ("thuỷ thủ hoà bình", ["<unk>", "thuỷ", "thủ", "<unk>", "hoà", "bình"]),
     ],
 )
 def test_words_are_found_in_any_spelling_or_unit(tmp_path, corpus, wanted):
     train([corpus], tmp_path / "model.arpa", order=2)
     model = LanguageModel.load(tmp_path / "model.arpa")
-    assert [model.words[number] for number in Junctions(model).spell(analyse(["Thủy thủ yêu hòa bình"])).ids] == wanted
+    assert [
+        model.words[number] for number in Junctions(model).spell(analyse(["Các thủy thủ về Hòa Bình"])).ids
+    ] == wanted
 
 
 @pytest.mark.parametrize("by_topic", [False, True])

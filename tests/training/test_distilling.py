@@ -31,5 +31,5 @@ def test_the_student_learns_what_the_teacher_was_taught(tmp_path, sentences):
     score_corpus(teacher, texts * 2, tmp_path / "scores")
     student = distil(new_student(texts * 2 + sentences), *read_scores(tmp_path / "scores"), epochs=20)
     with torch.no_grad():
-        arcs, _ = marginals(student(student.describe(["Bố đã ngủ."]))[..., 0], torch.tensor([4]))
+        arcs = marginals(student(student.describe(["Bố đã ngủ."]))[..., 0], torch.tensor([4]))
     assert np.round(arcs[0].sum(0)[1:5].numpy()).tolist() == [1, 0, 1, 1]

@@ -41,11 +41,10 @@ def test_divergence_and_its_gradient_match_brute_force():
     teacher, student = torch.randn(2, 1, 7, 7, generator=torch.Generator().manual_seed(0))
     student.requires_grad_()
     wanted, found = (torch.stack(list(path_scores(each[0], 5).values())).log_softmax(0) for each in (teacher, student))
-    plain = (wanted.exp() * (wanted - found)).sum()
-    plain.backward()
-    loss, gradient = divergence(student, teacher, torch.tensor([5]))
+    plain = ((wanted.exp() * (wanted - found)).sum() + (found.exp() * (found - wanted)).sum()) / 2
+    loss = divergence(student, teacher, torch.tensor([5]))
     torch.testing.assert_close(loss, plain)
-    torch.testing.assert_close(gradient, student.grad)
+    torch.testing.assert_close(torch.autograd.grad(loss, student), torch.autograd.grad(plain, student))
 
 
 def test_training_carries_on_from_a_checkpoint(tmp_path, monkeypatch):
