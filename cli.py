@@ -326,6 +326,9 @@ def map_lm(model: str, output: str) -> None:
 @click.option(
     "--topic-field", type=utf8, default="topic", metavar="NAME", help="The field naming the topic.  [default: topic]"
 )
+@click.option(
+    "--by-topic/--pooled", default=True, help="Score a text by its own topic's counts, or by all.  [default: by-topic]"
+)
 @click.option("--model", metavar="DIR", help="Take everything else from this model.  [default: the bundled one]")
 @encoding_option
 def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> None:

@@ -64,8 +64,8 @@ def systems() -> dict[str, System]:
     return {
         "the first words": lambda text, limit: " ".join(text.split()[:limit]),
         "paper": limited(Paper(model, junctions)),
-        "paper, counts of its own topic": limited(
-            Paper(replace(model, topics=replace(model.topics, by_topic=True)), junctions)
+        "paper, with pooled counts": limited(
+            Paper(replace(model, topics=replace(model.topics, by_topic=False)), junctions)
         ),
         "viterbi": without(),
         "without the guards": limited(Viterbi(model, junctions), guarded=False),

@@ -12,7 +12,7 @@ from reducer.model import Model
 from reducer.text.analysis import sum_runs
 
 # Bare likelihood favours the empty path, so each word earns about what an average one costs, in log10.
-_WORD_REWARD = 1.6
+_WORD_REWARD = 2.2
 # Large enough that only grammar or a hard limit overrules step 2, or leaves out the main verb.
 _CHOSEN, _PASSED_OVER, _MAIN_VERB = 10.0, -20.0, 8.0
 

@@ -23,10 +23,9 @@ from reducer.text.tables import pack_words
 from reducer.topics.scoring import Topics
 
 _MOST_WORDS = 25_000
-BY_TOPIC = False
 
 
-def count_topics(documents: Iterable[tuple[str, str]], by_topic: bool = BY_TOPIC) -> Topics:
+def count_topics(documents: Iterable[tuple[str, str]], by_topic: bool = True) -> Topics:
     """`documents` are pairs of a topic and a text."""
     for_topics, for_texts = tee(pair for pair in documents if pair[1].strip())
     vocabulary, labels, bags = WordCounts(), [], []
@@ -73,7 +72,7 @@ def train_topics(
     topic_field: str = "topic",
     encoding: str = "utf-8",
     model: StrPath | None = None,
-    by_topic: bool = BY_TOPIC,
+    by_topic: bool = True,
 ) -> str:
     """Save a copy of `model` (by default the bundled one) with the counts of this collection. Returns a summary."""
     store.check_replaceable(output)

@@ -26,7 +26,7 @@ from reducer.training.loop import fit, length_batches
 
 _WORDS, _SYLLABLES, _LEAST_COUNT = 36_000, 6_000, 5
 _CONTEXTS, _VECTOR_LENGTH = 3_000, 3.0
-_WORD_DROPOUT, _DROPOUT = 0.06, 0.12
+_WORD_DROPOUT, _DROPOUT = 0.05, 0.05
 
 
 class Student(nn.Module):
