@@ -48,6 +48,9 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     QUANTIFIER,  # without it, a claim about some is about all
     THIRD_PERSON,
     SUBORDINATE,  # starts a clause that hangs on another
+    ECHO,  # comes twice, as in "the more ... the more"
+    THEN,
+    SECOND_HALF,  # of a dictionary word that the segmenter split
     BETWEEN,
     AND_,
     FROM_,
@@ -56,7 +59,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     IF_VERB,  # limits nothing unless it is tagged as a verb
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
-) = (1 << bit for bit in range(47))
+) = (1 << bit for bit in range(50))
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase
@@ -113,6 +116,9 @@ def mark_cues(
                     hidden, reach = _match(lexicon, keys, word_tokens, at, token, end, np.bool_(True))
                     if hidden & _LIMITING and not hidden & IF_VERB:
                         cue, last = hidden & _LIMITING, reach
+            elif not cue and not compound and at > bounds[sentence] and not cues[at - 1]:
+                split = words.key[at - 1] * BASE + words.key[at]
+                cue = SECOND_HALF if words.power[at - 1] == BASE and find(lexicon.dictionary, split) >= 0 else 0
             cues[at] = cue
             for inner in range(at + 1, last + 1):
                 cues[inner] = INSIDE if cue else 0

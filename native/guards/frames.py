@@ -26,6 +26,7 @@ from native.guards.cues import (
     SOURCE,
     SPEAKER,
     SUBORDINATE,
+    THEN,
     THIRD_PERSON,
     TIME,
     VAGUE,
@@ -89,7 +90,7 @@ def guard_scopes(words: Words, first: int, end: int) -> None:
         after = phrase_end(words, at, end)
         stop = clause_end(words, after, end)
         host = find_predicate(words, first, at)
-        if cue & SUBORDINATE and host < at and not is_pause(words, at - 1):
+        if cue & SUBORDINATE and host < at and (stop == end or not is_pause(words, at - 1)):
             need_before(words, at, at + 1, host)
         if cue & (OPINION | REPORT | CAUSE | SUBORDINATE | CLAIM):  # what follows needs more than a subject
             predicate = find_predicate(words, after, stop)
@@ -104,6 +105,7 @@ def guard_scopes(words: Words, first: int, end: int) -> None:
             need_before(words, after, stop, after - 1)
         elif cue & PURPOSE:
             need_before(words, after, next_pause(words, after, stop, np.int64(0)), max(at - 1, first))
+            _stick_to_predicate(words, after, stop)
         if cue & PASSIVE and not (at > first and is_verb(words, at - 1) and not is_verb(words, min(after, end - 1))):
             # The agent's own name may hold a verb, so the scope takes in the next one too.
             predicate = find_predicate(words, after, stop)
@@ -144,8 +146,11 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
         opens = find_predicate(words, start, at) == at or (at > first and words.cue[at - 1] & (REPORT | OPINION))
         if opens and (start == first or find_predicate(words, stop, end) < end):
             need_before(words, after, end, after - 1)
-            if stop < end - 1:
-                need_after(words, at, stop + 1, end - 1)
+            then = find_cue(words, after, end, np.int64(THEN))
+            join = then if then < end else stop
+            if join < end - 1:
+                need_after(words, at, join + 1, end - 1)
+                need_before(words, join + 1, end, join - is_pause(words, join - 1))
         elif at > first:
             # It must follow its own clause. At the very end it may limit the earlier clauses too.
             if start == at:

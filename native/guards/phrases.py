@@ -8,6 +8,7 @@ from native.guards.cues import (
     BOUND,
     CONDITION,
     CONTRAST,
+    ECHO,
     FROM_,
     INSIDE,
     LABEL,
@@ -23,6 +24,7 @@ from native.guards.cues import (
     RANK,
     RELATION,
     REPORT,
+    SECOND_HALF,
     SUPERLATIVE,
     VAGUE,
 )
@@ -125,7 +127,7 @@ def _noun_phrase_end(words: Words, at: int, end: int) -> int:
 def guard_nouns(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue, after = words.cue[at], phrase_end(words, at, end)
-        if cue & INSIDE:
+        if cue & (INSIDE | SECOND_HALF):
             bind(words, at - 1, at + 1)
         if at > first and cue & QUALIFIER and words.shape[at - 1] < COMMA:
             need_after(words, at - 1, at, at)
@@ -155,6 +157,9 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
 
 @step
 def guard_links(words: Words, first: int, end: int) -> None:
+    opener_end = next_pause(words, first, end, np.int64(0))
+    if words.tag[first] == PREPOSITION and opener_end < end:  # or its noun would read as the subject
+        need_before(words, first + 1, opener_end, first)
     for at in range(first, end - 1):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & LEADS and after < end and words.shape[after] != COMMA:
@@ -167,6 +172,10 @@ def guard_links(words: Words, first: int, end: int) -> None:
             if second < reach and (cue & BETWEEN or find_predicate(words, after, second) == second):
                 need_after(words, at, second, second)
                 need_after(words, second, second + 1, next_pause(words, second + 2, end, np.int64(0)) - 1)
+        if cue & ECHO:
+            second = find_cue(words, after, min(at + _BETWEEN_REACH, end), np.int64(ECHO))
+            if second < min(at + _BETWEEN_REACH, end):
+                need_after(words, at, second, second)
         # Any verb may be one that takes back the next, as "refuse" and "forget" do.
         governs = is_verb(words, at) and not cue & (LIGHT | REPORT | INSIDE)
         if governs and is_verb(words, at + 1) and not words.cue[at + 1] & (REPORT | LINK):

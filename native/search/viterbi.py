@@ -15,7 +15,7 @@ class Goals(NamedTuple):
     shortest: np.ndarray
     longest: np.ndarray
     stretch: bool  # if no path is short enough, take the shortest there is
-    reward: float  # for each unit of length
+    thrift: float  # the cost of leaving length unused: this times its square, over `longest`
     aim: np.ndarray  # a sum of `sizes` to stay near...
     pull: float  # ...and the cost of each unit away from it
 
@@ -97,7 +97,8 @@ def _search(
         for length in range(min(goals.shortest[sentence], longest), top + 1):
             if length > longest and chosen >= 0:
                 break
-            value = best[final + length] + goals.reward * length
+            unused = max(longest - length, 0)
+            value = best[final + length] - goals.thrift * unused * unused / max(longest, 1)
             if goals.pull and value > chosen_value:
                 _trace(lattice, sentence, lengths, best, width, length, paths.kept)
                 miss = -goals.aim[sentence]

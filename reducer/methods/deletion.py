@@ -30,7 +30,7 @@ _WORD_VALUE, _TOPIC_VALUE, _DROP, _DROP_FIRST = 0.6, 3.0, -1.0, -8.0
 class DeletionMethod:
     name: ClassVar[str]
     guarded = True
-    word_reward = 0.0  # under a limit, for each word of it that is used
+    thrift = 0.0  # under a limit, a cost that lets a sentence fall a little short of it, but not far
     pull = 0.0  # under a ratio, the cost of each word away from that share
     worst_regret = np.inf  # a path that scores this far below the sentence's best is taken to be broken
 
@@ -75,7 +75,7 @@ class DeletionMethod:
         pieces = np.flatnonzero((shares != DROPPED) & (task.wholes > shares))
         if not len(pieces):
             return
-        paths = search(task, pieces, score, task.lengths, up_to(shares, self.word_reward / unit), kept)
+        paths = search(task, pieces, score, task.lengths, up_to(shares, self.thrift / unit), kept)
         leeway = 1 + (task.bounds[pieces + 1] - task.bounds[pieces]) / 100  # a long sentence needs more cuts
         broken = pieces[(paths.length < 0) | (paths.regret > self.worst_regret * leeway)]
         if len(broken):
@@ -96,8 +96,8 @@ def start_arcs(task: Task, lattice: Lattice, keep: np.ndarray, cut: float) -> No
     allow_arcs(lattice, task.guards, task.batch.words.shape, task.cues, keep.astype(np.float32, copy=False), cut)
 
 
-def up_to(limits: np.ndarray, reward: float = 0.0, *, stretch: bool = False) -> Goals:
-    return Goals(np.zeros_like(limits), limits, stretch, reward, np.zeros(len(limits)), 0.0)
+def up_to(limits: np.ndarray, thrift: float = 0.0, *, stretch: bool = False) -> Goals:
+    return Goals(np.zeros_like(limits), limits, stretch, thrift, np.zeros(len(limits)), 0.0)
 
 
 def search(

@@ -19,7 +19,7 @@ _CHOSEN, _PASSED_OVER, _MAIN_VERB = 10.0, -20.0, 8.0
 
 class Paper(DeletionMethod):
     name = "paper"
-    word_reward = 0.5
+    thrift = 2.5
 
     def __init__(self, model: Model, junctions: Junctions) -> None:
         self._topics, self._junctions = model.topics, junctions

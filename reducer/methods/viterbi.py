@@ -13,7 +13,7 @@ _REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 2.0
 
 class Viterbi(DeletionMethod):
     name = "viterbi"
-    word_reward = 0.5
+    thrift = 2.5
     pull = 0.4
     worst_regret = 7.0
 

@@ -19,7 +19,7 @@ from reducer.training.sources import labelled_examples, news_sentences, plain_te
 _LABELS = Path(__file__).parent.parent.parent / "labels"
 _PRUNE = [8, 8, 14]
 _SENTENCES = 240_000
-_STUDENT_EPOCHS = 6
+_STUDENT_EPOCHS = 14
 _STYLE = 0.1
 
 
@@ -49,7 +49,7 @@ def rebuild(data: Path, work: Path) -> None:
     teacher = train_teacher(examples, work / "teacher.pt")
     unseen = {example.text for example in set_aside}
     news = [text for text in news_sentences(data, _SENTENCES) if text not in unseen]
-    score_corpus(teacher, [example.text for example in examples] + news, work / "scores")
+    score_corpus(teacher, ([example.text for example in examples] + news)[:_SENTENCES], work / "scores")
     student = distil(new_student(plain_text(data)), *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
 
     build_ngrams(data)

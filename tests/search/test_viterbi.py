@@ -31,7 +31,7 @@ def every_path(lattice, sentence, lengths):
 def test_search_finds_the_best_subset(seed):
     random, lattice, lengths = random_problem(seed)
     longest, stretch = random.integers(0, lengths.sum() // 2 + 1, 3), seed % 3 == 0
-    goals = Goals(np.zeros(3, np.int64), longest, stretch, 0.25, np.zeros(3), 0.0)
+    goals = Goals(np.zeros(3, np.int64), longest, stretch, 0.0, np.zeros(3), 0.0)
     found = viterbi(lattice, lengths, lengths, goals, np.empty(len(lengths), np.bool_), survey=True)
     regrets = []
     for sentence in range(3):
@@ -39,9 +39,7 @@ def test_search_finds_the_best_subset(seed):
         limit = max(longest[sentence], min((length for _, length, _ in paths), default=0) if stretch else 0)
         own = slice(lattice.first[sentence], lattice.end[sentence])
         fitting = [path for path in paths if path[1] <= limit]
-        kept, length, _ = max(
-            fitting, key=lambda path: path[2] + 0.25 * path[1], default=([False] * len(lengths[own]), -1, 0)
-        )
+        kept, length, _ = max(fitting, key=lambda path: path[2], default=([False] * len(lengths[own]), -1, 0))
         assert (found.kept[own].tolist(), found.length[sentence]) == (kept, length)
         top = max((score for *_, score in paths), default=np.nan)
         for wanted in range(min(longest[sentence], lengths[own].sum()) + 1):
@@ -50,15 +48,17 @@ def test_search_finds_the_best_subset(seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_pull_chooses_among_each_lengths_best(seed):
+def test_pull_and_thrift_choose_among_each_lengths_best(seed):
     random, lattice, lengths = random_problem(seed)
     sizes, aim = random.integers(1, 4, len(lengths)), random.uniform(0, 9, 3)
-    goals = Goals(np.zeros(3, np.int64), np.full(3, 999), False, 0.0, aim, 0.7)
+    goals = Goals(np.zeros(3, np.int64), np.full(3, 999), False, 0.5, aim, 0.7)
     found = viterbi(lattice, lengths, sizes, goals, np.empty(len(lengths), np.bool_))
     for sentence in range(3):
         own = slice(lattice.first[sentence], lattice.end[sentence])
         best = {path[1]: path for path in sorted(every_path(lattice, sentence, lengths), key=lambda path: path[2])}
         values = {length: score - 0.7 * abs(sizes[own] @ kept - aim[sentence]) for kept, length, score in best.values()}
+        whole = lengths[own].sum()
+        values = {length: value - 0.5 * (whole - length) ** 2 / max(whole, 1) for length, value in values.items()}
         assert found.length[sentence] == max(values, key=values.get, default=-1)
 
 

@@ -77,7 +77,7 @@ def test_keys_fold_case_form_and_tone_placement():
     assert len(set(keys_of(same).tolist())) == 1
     different = ["hoa", "hòa", "hóa", "quý", "qúy", "hoàn", "hòa bình", "bình hòa", "hòabình"]
     assert len(set(keys_of(different).tolist())) == len(different)
-    assert analyse(["Hoà Bình"]).words.key.tolist() == keys_of(["hòa_bình"]).tolist()
+    assert analyse(["Văn Hoá"]).words.key.tolist() == keys_of(["văn_hóa"]).tolist()
 
 
 def test_table_matches_a_dict():
