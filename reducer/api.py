@@ -1,5 +1,6 @@
 """The Python API."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
@@ -18,6 +19,7 @@ from reducer.text.wrapping import unwrap
 
 METHODS = ("viterbi", "paper", "pointer")
 DEVICES = ("auto", "cpu", "cuda")
+_COMMON_WORDS = "và của là có không người các được trong tôi đi"
 
 
 class Method(Protocol):
@@ -42,6 +44,8 @@ class Reducer:
         if method != "pointer" and device == "cuda":
             raise InputError(f"--device cuda is for --method pointer; {method} runs on the CPU")
         junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))
+        if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
+            logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
         if method == "pointer" and model is not None:
             from reducer.methods.pointer import Pointer
 

@@ -4,11 +4,24 @@ import numpy as np
 
 from native.guards.sentence import Words, bind, need_after, need_before
 from native.jit import step
-from native.text.kinds import CLOSE, CLOSE_QUOTE, COMMA, MARKUP, OPEN, OPEN_QUOTE, STOP, SYMBOL, Units
+from native.text.kinds import (
+    CAPS,
+    CLOSE,
+    CLOSE_QUOTE,
+    COMMA,
+    MARKUP,
+    NUMBER,
+    OPEN,
+    OPEN_QUOTE,
+    STOP,
+    SYMBOL,
+    TITLE,
+    Units,
+)
 
 # A quotation of up to this many words is a title or a term.
 _SHORT_QUOTE = 5
-_SLASH = ord("/")
+_SLASH, _DOT = map(ord, "/.")
 
 
 @step
@@ -24,11 +37,13 @@ def body_end(shape: np.ndarray, first: int, end: int) -> int:
 
 
 @step
-def weld(words: Words, units: Units, welded: np.ndarray, first: int, end: int) -> None:
+def weld(words: Words, units: Units, text: np.ndarray, welded: np.ndarray, first: int, end: int) -> None:
     for at in range(first + 1, end):
         if units.start[at] == units.end[at - 1] and units.shape[at] < MARKUP and units.shape[at - 1] < MARKUP:
             welded[at] = True
             bind(words, at - 1, at + 1)
+        if text[units.end[at - 1] - 1] == _DOT and units.shape[at - 1] <= CAPS and TITLE <= units.shape[at] <= NUMBER:
+            need_after(words, at - 1, at, at)  # an abbreviation before its name
 
 
 @step

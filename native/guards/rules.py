@@ -29,7 +29,7 @@ def apply_rules(
         first, end = bounds[sentence], bounds[sentence + 1]
         for at in range(first, end):
             guards.earliest[at], guards.latest[at] = first - 1, end
-        weld(words, units, guards.welded, first, end)
+        weld(words, units, text, guards.welded, first, end)
         guard_pairs(words, units, text, first, end, stack)
         end = body_end(units.shape, first, end)
         if meaning:

@@ -23,7 +23,7 @@ from native.text.kinds import (
     Units,
 )
 
-_BLANK = ord(" ")
+_BLANK, _DOT = map(ord, " .")
 
 
 @step
@@ -69,8 +69,10 @@ def measure(
 
 
 @kernel
-def tidy(words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.ndarray, opened: np.ndarray) -> None:
-    """Take the marks off quotations that have a cut inside, and commas off the end of sentences that lost theirs."""
+def tidy(
+    text: np.ndarray, words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.ndarray, opened: np.ndarray
+) -> None:
+    """Take the marks off quotations that have a cut inside, and drop commas and stops that cuts left over."""
     for number in range(len(text_sentences) - 1):
         depth, last_cut = 0, -1
         for sentence in range(text_sentences[number], text_sentences[number + 1]):
@@ -79,8 +81,7 @@ def tidy(words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.
                 last -= 1
                 if COMMA <= words.shape[last] <= COLON:
                     kept[last] = False
-        end = bounds[text_sentences[number + 1]]
-        for word in range(bounds[text_sentences[number]], end):
+        for word in range(bounds[text_sentences[number]], bounds[text_sentences[number + 1]]):
             if words.shape[word] == OPEN_QUOTE:
                 opened[depth] = word
                 depth += 1
@@ -89,14 +90,18 @@ def tidy(words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.
                 if last_cut > start or (depth and not (kept[start] and kept[word])):
                     kept[word] = False
                     kept[start if depth else word] = False
-                    doubled = start + 1 < word < end - 1 and kept[word - 1] and words.shape[word + 1] == STOP
-                    if doubled and STOP <= words.shape[word - 1] <= ELLIPSIS:
-                        kept[word + 1] = False
                 depth = max(depth - 1, 0)
             elif not kept[word]:
                 last_cut = word
         for level in range(depth):
             kept[opened[level]] &= last_cut < opened[level]
+    for sentence in range(len(bounds) - 1):
+        stop = before = bounds[sentence + 1] - 1
+        while before > bounds[sentence] and (before == stop or not kept[before]):
+            before -= 1
+        stopped = STOP <= words.shape[before] <= ELLIPSIS or text[words.end[before] - 1] == _DOT
+        if before < stop - 1 and kept[before] and stopped and words.shape[stop] == STOP:
+            kept[stop] = False
 
 
 @step

@@ -19,7 +19,7 @@ class Selection(NamedTuple):
 
 def build_results(batch: Batch, selection: Selection, method: str) -> list[Result]:
     words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
-    tidy(words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
+    tidy(batch.points, words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
     out = np.empty(len(batch.points) + len(kept), np.uint32)
     text_ends = np.zeros(len(batch.text_starts), np.int64)
     rebuild(

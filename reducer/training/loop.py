@@ -46,7 +46,7 @@ def fit(
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     network.train()
     saved_at, losses = time.monotonic(), []
-    progress = tqdm(range(done, len(steps)), initial=done, total=len(steps), unit="step", mininterval=5)
+    progress = tqdm(range(done, len(steps)), initial=done, total=len(steps), unit="step", disable=None)
     for step in progress:
         share = min((step + 1) / (_WARM_UP * len(steps)), (1 - step / len(steps)) / (1 - _WARM_UP), 1)
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):

@@ -101,7 +101,7 @@ def score_corpus(teacher: Teacher, texts: Sequence[str], folder: Path) -> None:
     """Write the teacher's scores in shards, passing over those that are already there."""
     folder.mkdir(exist_ok=True)
     teacher.encoder.bfloat16()
-    for start in tqdm(range(0, len(texts), _SHARD), unit="shard"):
+    for start in tqdm(range(0, len(texts), _SHARD), unit="shard", disable=None):
         shard = folder / f"{start:08}.npz"
         if not shard.exists():
             some = texts[start : start + _SHARD]

@@ -118,3 +118,11 @@ def test_other_languages_are_left_alone_and_flagged(reducers):
     assert result.statuses == ["foreign", "ok"]
     assert result.text.startswith(english) and mixed not in result.text
     assert reducers["viterbi"].reduce("Chieu nay ca lop minh se ra san de tap luyen.").statuses == ["ok"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_abbreviations_keep_their_name_and_one_dot(reducers, method):
+    text = "Xe chở rau, củ, quả v.v. từ TP. Cần Thơ đã đến TP. Huế trong những ngày nắng nóng kéo dài."
+    for limit in range(3, 20):
+        reduced = reducers[method].reduce(text, max_words=limit, keep="v.v.").text
+        assert not re.search(r"\.\.|TP\.(?! (Cần Thơ|Huế))", reduced), reduced

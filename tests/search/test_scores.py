@@ -9,6 +9,7 @@ from lm.training.trainer import train
 from native.network.sizes import GAPS, HIDDEN
 from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
+from reducer import Reducer
 from reducer.methods.junctions import Junctions
 from reducer.model import Model
 from reducer.network import Network
@@ -126,3 +127,11 @@ def test_significance_follows_the_formula(by_topic):
     ]
     assert nouns["cầu thủ"] == 2
     np.testing.assert_allclose(count_topics(documents, by_topic).significance(batch), wanted, atol=1e-6)
+
+
+def test_a_model_of_another_language_is_not_taken_in_silence(tmp_path, caplog):
+    train(["the cat sat"], tmp_path / "english.arpa", order=2)
+    train(["tôi đi học"], tmp_path / "vietnamese.arpa", order=2)
+    for name in ("english", "vietnamese"):
+        Reducer.load(lm=tmp_path / f"{name}.arpa")
+    assert "english.arpa: knows none" in caplog.text and "vietnamese.arpa" not in caplog.text
