@@ -8,7 +8,7 @@ from reducer.model import Model
 from reducer.network import Network
 
 # Under a ratio, the reward for each word at which about that share of all words is kept.
-_REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 2.0
+_REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 1.0
 
 
 class Viterbi(DeletionMethod):
