@@ -46,9 +46,10 @@ from native.guards.sentence import (
     next_pause,
     opens_predicate,
     phrase_end,
+    softly,
 )
 from native.jit import step
-from native.text.kinds import CLOSE, CLOSE_QUOTE, COORDINATOR, NAME, OPEN_QUOTE, PREPOSITION
+from native.text.kinds import CLOSE, CLOSE_QUOTE, CONJUNCTION, COORDINATOR, NAME, OPEN_QUOTE, PREPOSITION
 
 # In this file `end` is the word after a sentence's last, closing punctuation left out.
 _SHORT_TAIL = 7
@@ -80,6 +81,17 @@ def _stick_to_predicate(words: Words, after: int, stop: int) -> None:
 
 
 @step
+def _complement_end(words: Words, after: int, stop: int) -> int:
+    """The word after the predicate that a cue governs. A noun phrase before it may hold a verb, so then the second."""
+    predicate = find_predicate(words, after, stop)
+    if after < predicate < stop:
+        predicate = find_predicate(words, predicate + 1, stop)
+    while predicate + 1 < stop and is_verb(words, predicate + 1):
+        predicate += 1
+    return min(predicate + 1, stop)
+
+
+@step
 def guard_scopes(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue = words.cue[at]
@@ -91,27 +103,24 @@ def guard_scopes(words: Words, first: int, end: int) -> None:
         stop = clause_end(words, after, end)
         host = find_predicate(words, first, at)
         if cue & SUBORDINATE and host < at and (stop == end or not is_pause(words, at - 1)):
-            need_before(words, at, at + 1, host)
+            need_before(softly(words), at, at + 1, host)
         if cue & (OPINION | REPORT | CAUSE | SUBORDINATE | CLAIM):  # what follows needs more than a subject
             predicate = find_predicate(words, after, stop)
-            need_after(words, after - 1, predicate if predicate < stop else after - 1, stop - 1)
-        if cue & OPINION or (
-            cue & REPORT and (_is_personal(words, after, end) or _opens_with_pronoun(words, after, end))
-        ):
+            need_after(softly(words), after - 1, predicate if predicate < stop else after - 1, stop - 1)
+        if cue & REPORT and _opens_with_pronoun(words, after, end):
+            need_before(softly(words), after, stop, after - 1)
+        if cue & OPINION or (cue & REPORT and _is_personal(words, after, end)):
             need_before(words, after, find_cue(words, stop, end, np.int64(OPINION | REPORT)), after - 1)
         elif cue & MODAL and at > first and words.cue[at - 1] & (FRAME | CAUSE | PURPOSE):
             continue
         elif cue & (NEGATION | FRAME | CAUSE):
-            need_before(words, after, stop, after - 1)
+            need_before(words, after, stop if cue & NEGATION else _complement_end(words, after, stop), after - 1)
+            need_before(softly(words), after, stop, after - 1)
         elif cue & PURPOSE:
-            need_before(words, after, next_pause(words, after, stop, np.int64(0)), max(at - 1, first))
-            _stick_to_predicate(words, after, stop)
+            need_before(words, after, _complement_end(words, after, stop), max(at - 1, first))
+            _stick_to_predicate(softly(words), after, stop)
         if cue & PASSIVE and not (at > first and is_verb(words, at - 1) and not is_verb(words, min(after, end - 1))):
-            # The agent's own name may hold a verb, so the scope takes in the next one too.
-            predicate = find_predicate(words, after, stop)
-            if after < predicate < stop:
-                predicate = find_predicate(words, predicate + 1, stop)
-            need_before(words, after, min(predicate + 1, stop), after - 1)
+            need_before(words, after, _complement_end(words, after, stop), after - 1)
             _stick_to_predicate(words, after, stop)
         if cue & NEGATION:
             _stick_to_predicate(words, after, stop)
@@ -150,7 +159,7 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
             join = then if then < end else stop
             if join < end - 1:
                 need_after(words, at, join + 1, end - 1)
-                need_before(words, join + 1, end, join - is_pause(words, join - 1))
+                need_before(softly(words), join + 1, end, join - is_pause(words, join - 1))
         elif at > first:
             # It must follow its own clause. At the very end it may limit the earlier clauses too.
             if start == at:
@@ -223,7 +232,7 @@ def guard_speakers(words: Words, first: int, end: int) -> None:
 @step
 def guard_subjects(words: Words, first: int, end: int) -> None:
     """A predicate is kept only with something of its own subject."""
-    start, subject, waiting = first, -1, -1
+    start, subject, waiting, opening = first, -1, -1, True
     while start < end:
         stop = next_pause(words, start + 1, end, np.int64(CONTRAST | LINK | CONDITION))
         at, head = stop, -1
@@ -240,7 +249,10 @@ def guard_subjects(words: Words, first: int, end: int) -> None:
                 # A noun phrase with no verb of its own may be the subject of what follows its appositive.
                 own = head >= 0 and (waiting < 0 or words.cue[start] & LINK != 0)
                 subject = head if own else waiting if waiting >= 0 else subject
-                need_before(words, at, stop, subject)
+                # A subject is surest at the start of a sentence, after a conjunction, or before an auxiliary.
+                marked = words.tag[start] == CONJUNCTION or words.cue[at] & AUXILIARY != 0
+                need_before(words if opening or (own and marked) else softly(words), at, stop, subject)
+                opening = False
                 waiting = -1
             elif head >= 0 and waiting < 0 and (subject < 0 or words.cue[start] & CONTRAST):
                 waiting = head

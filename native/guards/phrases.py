@@ -41,6 +41,7 @@ from native.guards.sentence import (
     next_pause,
     opens_predicate,
     phrase_end,
+    softly,
 )
 from native.jit import step
 from native.text.kinds import (
@@ -128,7 +129,7 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & (INSIDE | SECOND_HALF):
-            bind(words, at - 1, at + 1)
+            bind(words if cue & INSIDE else softly(words), at - 1, at + 1)
         if at > first and cue & QUALIFIER and words.shape[at - 1] < COMMA:
             need_after(words, at - 1, at, at)
         if after + 1 < end and words.shape[after] == DASH and words.tag[at] == words.tag[after + 1] == NAME:
@@ -159,7 +160,7 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
 def guard_links(words: Words, first: int, end: int) -> None:
     opener_end = next_pause(words, first, end, np.int64(0))
     if words.tag[first] == PREPOSITION and opener_end < end:  # or its noun would read as the subject
-        need_before(words, first + 1, opener_end, first)
+        need_before(softly(words), first + 1, opener_end, first)
     for at in range(first, end - 1):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & LEADS and after < end and words.shape[after] != COMMA:

@@ -11,6 +11,8 @@ from native.jit import kernel
 from native.search.lattice import NEVER, Lattice
 from native.text.kinds import CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, STOP, SYMBOL, Units
 
+_SOFT_COST = 2.0
+
 
 @kernel
 def apply_rules(
@@ -24,11 +26,21 @@ def apply_rules(
     stack: np.ndarray,
 ) -> None:
     """Fill `guards`. Without `meaning`, only the rules of form apply."""
-    words = Words(units.shape, tags, cues, guards.earliest, guards.latest, guards.required)
+    words = Words(
+        units.shape,
+        tags,
+        cues,
+        guards.earliest,
+        guards.latest,
+        guards.soft_earliest,
+        guards.soft_latest,
+        guards.required,
+    )
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
         for at in range(first, end):
             guards.earliest[at], guards.latest[at] = first - 1, end
+            guards.soft_earliest[at], guards.soft_latest[at] = first - 1, end
         weld(words, units, text, guards.welded, first, end)
         guard_pairs(words, units, text, first, end, stack)
         end = body_end(units.shape, first, end)
@@ -70,4 +82,5 @@ def allow_arcs(
                 else:
                     tidy = not (closes and cues[i - (cues[i] == INSIDE)] & LEADS and shape[i + 1] < COMMA)
                 if tidy:
-                    lattice.arcs[row + i] = score + cut
+                    frowned_on = (j < end and i < guards.soft_earliest[j]) or (i >= first and guards.soft_latest[i] < j)
+                    lattice.arcs[row + i] = score + cut - _SOFT_COST * frowned_on

@@ -20,6 +20,8 @@ class Guards(NamedTuple):
 
     earliest: np.ndarray  # if this word is kept, the kept word before it is this one or a later one
     latest: np.ndarray  # and the kept word after it is this one or an earlier one
+    soft_earliest: np.ndarray  # the same two, from rules that misfire too often to bind: breaking them costs points
+    soft_latest: np.ndarray
     required: np.ndarray
     welded: np.ndarray  # to the word before, with no space between
 
@@ -30,7 +32,16 @@ class Words(NamedTuple):
     cue: np.ndarray
     earliest: np.ndarray
     latest: np.ndarray
+    soft_earliest: np.ndarray
+    soft_latest: np.ndarray
     required: np.ndarray
+
+
+@step
+def softly(words: Words) -> Words:
+    """The same words, for a constraint that a confident score may overrule."""
+    earliest, latest = words.soft_earliest, words.soft_latest
+    return Words(words.shape, words.tag, words.cue, earliest, latest, earliest, latest, words.required)
 
 
 @step

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from native.guards.cues import AUXILIARY, CONDITION, COPULA, LEADS, NEGATION, OPINION, PASSIVE, REPORT, TIME
+from native.guards.cues import AUXILIARY, CONDITION, COPULA, LEADS, NEGATION, OF, OPINION, PASSIVE, REPORT, TIME
 from native.guards.sentence import Guards
 from native.jit import kernel
 from native.search.lattice import Lattice
-from native.text.kinds import ADJECTIVE, COMMA, DETERMINER, PRONOUN, UNIT, VERB
+from native.text.kinds import ADJECTIVE, COMMA, DETERMINER, PREPOSITION, PRONOUN, UNIT, VERB
 
 _CLAIMS = AUXILIARY | CONDITION | COPULA | NEGATION | OPINION | PASSIVE | REPORT
-_PER_WORD, _IN_CORE, _LATER, _PREDICATE = 0.6, 1.0, -0.02, -10.0
+_PER_WORD, _IN_CORE, _LATER, _PREDICATE, _PREPOSITION = 0.6, 1.0, -0.02, -10.0, -4.0
 _CUT, _BAD_START, _BAD_END, _LOST_FRAME, _LOST_NEIGHBOUR = -8.0, -5.0, -8.0, -1.5, -10.0
 
 
@@ -35,6 +35,8 @@ def score_fragments(
                 claims = VERB <= tags[j] < ADJECTIVE or cues[j] & _CLAIMS != 0
                 keep = _PER_WORD + _LATER * (j - first) + _IN_CORE * (core[j] and not cues[j] & TIME)
                 keep = -np.inf if shape[j] >= COMMA and has_words and not wanted[j] else _PREDICATE if claims else keep
+                if tags[j] == PREPOSITION and not cues[j] & OF:  # often a verb that the tagger misread
+                    keep += _PREPOSITION
             blocked = j < end and guards.welded[j]
             for i in range(j - 1, first - 2, -1):
                 score = keep

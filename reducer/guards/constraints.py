@@ -38,6 +38,6 @@ def find_cues(batch: Batch, bounds: np.ndarray) -> np.ndarray:
 def find_guards(batch: Batch, bounds: np.ndarray, cues: np.ndarray, *, meaning: bool = True) -> Guards:
     """The constraints on each run of words in `bounds`."""
     count = len(cues)
-    guards = Guards(np.empty(count, np.int64), np.empty(count, np.int64), *np.zeros((2, count), np.bool_))
+    guards = Guards(*np.empty((4, count), np.int64), *np.zeros((2, count), np.bool_))
     apply_rules(batch.points, batch.words, batch.tags, cues, bounds, meaning, guards, np.empty(count, np.int64))
     return guards

@@ -13,9 +13,9 @@ _REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 1.0
 
 class Viterbi(DeletionMethod):
     name = "viterbi"
-    thrift = 2.5
+    thrift = 3.0
     pull = 0.4
-    worst_regret = 7.0
+    worst_regret = 8.0
 
     def __init__(self, model: Model, junctions: Junctions) -> None:
         self.terms, self._topics, self._junctions = model.terms, model.topics, junctions

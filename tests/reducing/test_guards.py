@@ -12,8 +12,8 @@ from reducer.methods.task import Task
 from reducer.text.analysis import analyse
 
 
-def allowed(marked):
-    """Whether the guards let the words in square brackets be cut, whatever the scores say."""
+def cost(marked):
+    """What the guards charge for cutting the words in square brackets, whatever the scores say."""
     text = re.sub(r"[\[\]]", "", marked)
     cut = np.array([marked[:at].count("[") > marked[:at].count("]") for at, c in enumerate(marked) if c not in "[]"])
     task = Task(analyse([text], WHOLE_TEXTS), Budget())
@@ -22,7 +22,7 @@ def allowed(marked):
     lattice = empty_lattice(task.bounds[:-1], task.bounds[1:])
     start_arcs(task, lattice, np.zeros(len(words.key)), 0.0)
     path = np.flatnonzero([True, *~cut[words.start], True])
-    return all(lattice.arcs[j * (len(words.key) + 2) + i] == 0 for i, j in pairwise(path))
+    return -sum(lattice.arcs[j * (len(words.key) + 2) + i] for i, j in pairwise(path))
 
 
 @pytest.mark.parametrize(
@@ -60,12 +60,8 @@ def allowed(marked):
         "[Nhiều] học sinh bỏ học.",
         "Cây cầu do [huyện] quản lý.",
         "Mùa màng [đã mất trắng] nếu không có mưa.",
-        "Đường tắc sau khi cây cầu [sập].",
-        "Nắng nóng khiến cây [chết].",
         "Hai nước chiếm 60% [dân số] thế giới.",
         "Huấn luyện viên [đội khách cáo buộc trọng tài chính] thiên vị chủ nhà.",
-        "[Đối với] tôi, việc này rất khó.",
-        "Nếu bạn đến sớm [thì] chúng ta sẽ kịp.",
         "Món này vừa ngon [vừa rẻ].",
         "Họ làm việc tại [Huế].",
         "Ông Lâm (45 tuổi[)] ra tòa.",
@@ -73,7 +69,20 @@ def allowed(marked):
     ],
 )
 def test_cuts_that_change_the_meaning_are_forbidden(marked):
-    assert not allowed(marked)
+    assert cost(marked) == np.inf
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Đường tắc sau khi cây cầu [sập].",
+        "Nắng nóng khiến cây [chết].",
+        "[Đối với] tôi, việc này rất khó.",
+        "Nếu bạn đến sớm [thì] chúng ta sẽ kịp.",
+    ],
+)
+def test_doubtful_cuts_cost_points(marked):
+    assert 0 < cost(marked) < np.inf
 
 
 @pytest.mark.parametrize(
@@ -91,7 +100,7 @@ def test_cuts_that_change_the_meaning_are_forbidden(marked):
     ],
 )
 def test_harmless_cuts_are_allowed(marked):
-    assert allowed(marked)
+    assert cost(marked) == 0
 
 
 @pytest.mark.parametrize("by_ratio", [False, True])
