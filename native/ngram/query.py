@@ -73,7 +73,7 @@ def entry_backoff(entries: np.ndarray, entry: int) -> np.float32:
     return np.uint32(entries[np.uint64(entry + 2)]).view(np.float32)
 
 
-@step
+@step(forceinline=True)
 def log_prob(tables: Tables, history: np.ndarray, start: int, stop: int, word: int) -> np.float32:
     """log10 P(word | history[start:stop]), with back-off. The history is oldest first, and of any length.
 

@@ -47,13 +47,15 @@ def add_likelihoods(lattice: Lattice, tables: Tables, spelt: Spelt, markers: np.
 @kernel
 def add_affinities(lattice: Lattice, tables: Tables, spelt: Spelt, markers: np.ndarray, weight: float) -> None:
     """Add weight * log10(P(j | i) / P(j)) to each arc that makes a cut."""
+    before = np.empty(1, np.int32)
     for sentence in range(len(lattice.first)):
         first, end, at = lattice.first[sentence], lattice.end[sentence], lattice.offset[sentence]
         size = end - first + 2
         for j in range(2, size):
             word = spelt.ids[spelt.starts[first + j - 1]] if j < size - 1 else markers[1]
+            chance, row = tables.unigrams[word, 0], lattice.arcs[at + j * size :]
             for i in range(j - 1):
-                if lattice.arcs[at + j * size + i] != NEVER:
-                    history, stop = (spelt.ids, spelt.starts[first + i]) if i else (markers, 1)
-                    affinity = log_prob(tables, history, stop - 1, stop, word) - tables.unigrams[word, 0]
-                    lattice.arcs[at + j * size + i] += weight * min(max(affinity, -_MOST_SURPRISE), _MOST_SURPRISE)
+                if row[i] != NEVER:
+                    before[0] = spelt.ids[spelt.starts[first + i] - 1] if i else markers[0]
+                    affinity = log_prob(tables, before, 0, 1, word) - chance
+                    row[i] += weight * min(max(affinity, -_MOST_SURPRISE), _MOST_SURPRISE)

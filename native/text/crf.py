@@ -31,7 +31,7 @@ class Crf(NamedTuple):
     moves: np.ndarray  # [from label, to label]
 
 
-@step
+@step(forceinline=True)
 def _add_row(rows: np.ndarray, row: int, scores: np.ndarray, at: int) -> None:
     width = rows.shape[1]
     for lane in range(0, width, LANES):
@@ -76,7 +76,7 @@ def _forward(moves: np.ndarray, scores: np.ndarray, count: int) -> None:
             continue
         low = high = splat(-np.inf)
         for label in range(TAG_WIDTH):
-            score = splat(scores[at - TAG_WIDTH + label])
+            score = splat(scores[np.uint64(at - TAG_WIDTH + label)])
             low = maximum(low, score + load(moves, label * TAG_WIDTH))
             high = maximum(high, score + load(moves, label * TAG_WIDTH + LANES))
         # Keeping the best at zero preserves float32's precision along a very long sentence.
@@ -98,7 +98,9 @@ def label(crf: Crf, units: Units, bounds: np.ndarray, scores: np.ndarray, found:
             following = found[unit + 1] if unit + 1 < end else 0
             weight = np.float32(unit + 1 < end)
             for candidate in range(labels):
-                score = scores[at + candidate] + weight * crf.moves[candidate, following]
+                score = (
+                    scores[np.uint64(at + candidate)] + weight * crf.moves[np.uint64(candidate), np.uint64(following)]
+                )
                 if score > best:
                     best, choice = score, candidate
             found[unit] = choice
