@@ -39,7 +39,8 @@ class DeletionMethod:
         raise NotImplementedError
 
     def reduce(self, batch: Batch, budget: Budget) -> list[Result]:
-        return build_results(batch, self.select(Task(batch, budget, guarded=self.guarded)), self.name)
+        selection = self.select(Task(batch, budget, guarded=self.guarded))
+        return build_results(batch, selection, [self.name] * len(selection.status))
 
     def select(self, task: Task) -> Selection:
         kept = np.ones(len(task.lengths), np.bool_)

@@ -62,12 +62,8 @@ class Pointer:
 
         gave_way = sum_runs(failed, sentence_pieces) > 0
         kept = np.where(gave_way.repeat(np.diff(batch.bounds)), default.kept, kept)
-        results = build_results(batch, Selection(kept, default.status), self.name)
-        for number in np.flatnonzero(gave_way).tolist():
-            owner = batch.sentence_texts[number]
-            sentences, place = results[owner].sentences, number - batch.text_sentences[owner]
-            sentences[place] = sentences[place]._replace(method=self._fallback.name)
-        return results
+        methods = np.where(gave_way, self._fallback.name, self.name).tolist()
+        return build_results(batch, Selection(kept, default.status), methods)
 
     def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
         """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""

@@ -1,12 +1,13 @@
 """From the words that are kept to results, cut from the user's own characters."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from native.text.rebuilding import kept_spans, rebuild, tidy
-from reducer.result import STATUSES, Result, Sentence
+from reducer.result import STATUSES, BatchSentences, Result
 from reducer.text.alphabet import from_points
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.tables import tables
@@ -17,7 +18,8 @@ class Selection(NamedTuple):
     status: np.ndarray  # for each sentence, an index into STATUSES
 
 
-def build_results(batch: Batch, selection: Selection, method: str) -> list[Result]:
+def build_results(batch: Batch, selection: Selection, methods: Sequence[str]) -> list[Result]:
+    """`methods` names the one that reduced each sentence."""
     words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
     tidy(batch.points, words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
     out = np.empty(len(batch.points) + len(kept), np.uint32)
@@ -31,18 +33,13 @@ def build_results(batch: Batch, selection: Selection, method: str) -> list[Resul
     origins = batch.text_starts[batch.sentence_texts]
     spans, span_ends = np.empty((2, len(kept)), np.int64), np.zeros(len(bounds), np.int64)
     kept_spans(words, bounds, kept, origins, spans, span_ends)
-    every_span = list(zip(*spans[:, : span_ends[-1]].tolist(), strict=True))
-    columns = zip(
-        (words.start[bounds[:-1]] - origins).tolist(),
-        (words.end[bounds[1:] - 1] - origins).tolist(),
-        [every_span[start:end] for start, end in pairwise(span_ends.tolist())],
-        sum_runs(batch.is_topic, bounds).tolist(),
-        sum_runs(batch.is_topic & kept, bounds).tolist(),
-        [STATUSES[status] for status in selection.status.tolist()],
-        [method] * len(origins),
-        strict=True,
+    numbers = (
+        words.start[bounds[:-1]] - origins,
+        words.end[bounds[1:] - 1] - origins,
+        sum_runs(batch.is_topic, bounds),
+        sum_runs(batch.is_topic & kept, bounds),
     )
-    sentences = list(map(Sentence._make, columns))
-
-    owned = pairwise(batch.text_sentences.tolist())
-    return [Result(text, sentences[start:end]) for text, (start, end) in zip(texts, owned, strict=True)]
+    statuses = [STATUSES[status] for status in selection.status.tolist()]
+    sentences = BatchSentences(np.array(numbers), spans[:, : span_ends[-1]].copy(), span_ends, statuses, methods)
+    owned = batch.text_sentences.tolist()
+    return list(map(Result, texts, repeat(sentences), owned, owned[1:]))

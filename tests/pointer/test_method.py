@@ -88,7 +88,7 @@ def test_the_network_decides_what_stays(tmp_path):
 def test_a_line_s_result_does_not_depend_on_its_neighbours(reducer):
     texts = [*TEXTS, "", " ".join(TEXTS), "…"]
     assert list(reducer.reduce_many(texts)) == [reducer.reduce(text) for text in texts]
-    assert reducer.reduce("") == ("", [])
+    assert reducer.reduce("").record() == {"reduced": "", "sentences": []}
 
 
 def test_spelling_does_not_change_the_choice_and_is_kept(reducer):

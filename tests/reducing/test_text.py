@@ -108,7 +108,8 @@ def test_a_hard_wrapped_paragraph_is_one_line(reducers):
 def test_empty_text(reducers, text):
     for reducer in reducers.values():
         for budget in BUDGETS:
-            assert reducer.reduce(text, **budget) == reducer.reduce(text, per="line", **budget) == (text, [])
+            for per in ("sentence", "line"):
+                assert reducer.reduce(text, per=per, **budget).record() == {"reduced": text, "sentences": []}
 
 
 def test_other_languages_are_left_alone_and_flagged(reducers):
