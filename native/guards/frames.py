@@ -49,11 +49,12 @@ from native.guards.sentence import (
     softly,
 )
 from native.jit import step
-from native.text.kinds import CLOSE, CLOSE_QUOTE, CONJUNCTION, COORDINATOR, NAME, OPEN_QUOTE, PREPOSITION
+from native.text.kinds import CLOSE, CLOSE_QUOTE, CONJUNCTION, COORDINATOR, DETERMINER, NAME, OPEN_QUOTE, PREPOSITION
 
 # In this file `end` is the word after a sentence's last, closing punctuation left out.
 _SHORT_TAIL = 7
-_SPEECH_TAIL = 3
+_SPEECH_TAIL = 5
+_MARKS = np.int64(AUXILIARY | NEGATION | PASSIVE | CAUSE | FRAME | LINK)
 
 
 @step
@@ -86,6 +87,8 @@ def _complement_end(words: Words, after: int, stop: int) -> int:
     predicate = find_predicate(words, after, stop)
     if after < predicate < stop:
         predicate = find_predicate(words, predicate + 1, stop)
+    if find_cue(words, after, min(predicate + 3, stop), np.int64(COPULA)) < min(predicate + 3, stop):
+        return stop  # "is said to be ..."
     while predicate + 1 < stop and is_verb(words, predicate + 1):
         predicate += 1
     return min(predicate + 1, stop)
@@ -147,13 +150,16 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
         if not cue & (CONDITION | WHEN):
             continue
         after, start = phrase_end(words, at, end), _clause_start(words, first, at)
-        if not cue & CONDITION and find_cue(words, start, end, np.int64(ONLY)) == end:
+        # After "will" or "must", a time that has not come yet is a condition.
+        pending = find_cue(words, start, at, np.int64(MODAL)) < at
+        if not (cue & CONDITION or pending or find_cue(words, start, end, np.int64(ONLY)) < end):
             continue
-        stop = next_pause(words, after, end, np.int64(LINK) if cue & CONDITION else np.int64(0))
+        stop = next_pause(words, min(after + 1, end), end, np.int64(LINK) if cue & CONDITION else np.int64(0))
         need_before(words, after, stop, after - 1)
         _stick_to_predicate(words, after, stop)
         opens = find_predicate(words, start, at) == at or (at > first and words.cue[at - 1] & (REPORT | OPINION))
-        if opens and (start == first or find_predicate(words, stop, end) < end):
+        main = next_pause(words, after, end, np.int64(THEN))
+        if opens and (start == first or find_predicate(words, main, end) < end):
             need_before(words, after, end, after - 1)
             then = find_cue(words, after, end, np.int64(THEN))
             join = then if then < end else stop
@@ -223,7 +229,13 @@ def guard_speakers(words: Words, first: int, end: int) -> None:
         return
     quoted = words.shape[first] == OPEN_QUOTE and words.shape[max(tail - 2, first)] == CLOSE_QUOTE
     verb = find_cue(words, tail + 1, end, np.int64(OPINION | REPORT))
-    if verb == end and quoted and is_verb(words, end - 1):
+    # A short last clause that stops at its verb is nearly always "..., X said", whatever the verb.
+    bare = (
+        end - tail <= _SHORT_TAIL
+        and words.tag[tail] <= DETERMINER
+        and find_predicate(words, tail, end) == end - 1 > tail
+    )
+    if verb == end and is_verb(words, end - 1) and (quoted or (bare and find_cue(words, tail, end, _MARKS) == end)):
         verb = end - 1
     if verb < end and (quoted or (end - verb <= _SPEECH_TAIL and not opens_predicate(words, tail))):
         need_after(words, first, verb, verb)
