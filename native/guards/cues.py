@@ -49,6 +49,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     THIRD_PERSON,
     SUBORDINATE,  # starts a clause that hangs on another
     ECHO,  # comes twice, as in "the more ... the more"
+    RESTRICTOR,  # opens a sentence by saying whom it holds for
     THEN,
     SECOND_HALF,  # of a dictionary word that the segmenter split
     BETWEEN,
@@ -59,7 +60,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     IF_VERB,  # limits nothing unless it is tagged as a verb
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
-) = (1 << bit for bit in range(50))
+) = (1 << bit for bit in range(51))
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase
@@ -107,6 +108,8 @@ def mark_cues(
             cue, last = _match(lexicon, keys, word_tokens, at, word_tokens[at], end, np.bool_(False))
             if cue & IF_VERB and tags[at] != VERB:
                 cue &= ~(FRAME | OPINION | REPORT | CAUSE)
+            if cue & RESTRICTOR and at > bounds[sentence] and words.shape[at - 1] != COMMA:
+                cue, last = LEADS, at
             compound = word_tokens[at + 1] - word_tokens[at] > 1
             if TITLE <= words.shape[at] <= CAPS and at > bounds[sentence] and words.shape[at - 1] <= COMMA:
                 cue &= RANK | LABEL | MEASURE | NEGATION | PLACE  # otherwise a name that is spelt like a cue

@@ -22,6 +22,7 @@ from native.guards.cues import (
     PASSIVE,
     PURPOSE,
     REPORT,
+    RESTRICTOR,
     ROUTINE,
     SOURCE,
     SPEAKER,
@@ -35,6 +36,7 @@ from native.guards.cues import (
 )
 from native.guards.sentence import (
     Words,
+    bind,
     clause_end,
     find_cue,
     find_predicate,
@@ -147,6 +149,11 @@ def _clause_start(words: Words, first: int, at: int) -> int:
 def guard_conditions(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue = words.cue[at]
+        if cue & RESTRICTOR and find_predicate(words, first, at) == at:
+            stop = next_pause(words, at, end, np.int64(0))
+            if stop < end:
+                bind(words, at, stop + 1)
+                need_before(words, stop + 1, end, stop)
         if not cue & (CONDITION | WHEN):
             continue
         after, start = phrase_end(words, at, end), _clause_start(words, first, at)

@@ -67,6 +67,8 @@ def cost(marked):
         "Khách sẽ nhận nhà [khi trả hết tiền].",
         "Anh ta [bị coi là] kẻ trộm.",
         "Đội nhà chơi quá tệ[, một khán giả gào].",
+        "[Ở trẻ dưới hai tuổi,] thuốc này gây co giật.",
+        "Ở trẻ [dưới hai tuổi], thuốc này gây co giật.",
         "Họ làm việc tại [Huế].",
         "Ông Lâm (45 tuổi[)] ra tòa.",
         "Giá tăng 7,8[%].",
