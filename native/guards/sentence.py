@@ -1,7 +1,7 @@
 """What the rules see of a sentence, and the ways in which they constrain it.
 
 "Keep X only with Y" is a limit on arcs whenever X lies in a stretch that touches Y: no arc may jump over Y into that
-stretch. So two numbers a word carry every rule, and the search stays exact.
+stretch. So two numbers a word carry any number of rules, and the search stays exact.
 """
 
 from typing import NamedTuple
