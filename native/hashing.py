@@ -12,8 +12,10 @@ _VALUE_MASK = np.uint64((1 << 24) - 1)
 
 @step
 def scramble(value: np.uint64) -> np.uint64:
-    value = (value ^ (value >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return value ^ (value >> np.uint64(29))
+    """A one-to-one map under which each bit depends on all the others. Saved n-gram models hold its values."""
+    value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    value = (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+    return value ^ (value >> np.uint64(32))
 
 
 @step

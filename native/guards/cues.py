@@ -16,7 +16,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     CAUSE,  # a new subject follows
     PASSIVE,
     CONDITION,
-    WHEN,  # a condition, beside ONLY
+    WHEN,  # a condition, beside ONLY or after a MODAL
     ONLY,
     SOURCE,  # "according to"
     HEARSAY,  # a source whose word is not fact

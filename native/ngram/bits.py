@@ -86,11 +86,3 @@ def bytes_below(eight: np.uint64, limit: int) -> np.uint64:
 def pairs_below(eight: np.uint64, limit: int) -> np.uint64:
     """Like `bytes_below`, for four 16-bit numbers. A mark is on the upper byte."""
     return (eight - _EACH_PAIR * np.uint64(limit)) & ~eight & (_EACH_PAIR << np.uint64(15))
-
-
-@step
-def scramble(value: np.uint64) -> np.uint64:
-    """A one-to-one map under which each bit depends on all the others."""
-    value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    value = (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-    return value ^ (value >> np.uint64(32))

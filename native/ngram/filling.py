@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from native.hashing import scramble
 from native.jit import kernel
-from native.ngram.bits import bytes_below, first_marked, prefetch, scramble
+from native.ngram.bits import bytes_below, first_marked, prefetch
 from native.ngram.query import (
     ENTRY_WIDTH,
     FIRST_ENTRY,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from native.hashing import scramble
 from native.jit import step
-from native.ngram.bits import EACH_BYTE, bytes_below, first_marked, scramble
+from native.ngram.bits import EACH_BYTE, bytes_below, first_marked
 
 GROUP = 8
 # The columns of `Tables.layout`.

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from native.hashing import scramble
 from native.jit import kernel, step
-from native.ngram.bits import EACH_BYTE, bytes_below, choose, first_marked, prefetch, scramble
+from native.ngram.bits import EACH_BYTE, bytes_below, choose, first_marked, prefetch
 from native.ngram.query import (
     ENTRY_WIDTH,
     FIRST_ENTRY,

@@ -7,8 +7,9 @@ known by a 64-bit hash, as in KenLM. `slots` is their table: uint64 (a power of 
 
 import numpy as np
 
+from native.hashing import scramble
 from native.jit import kernel, step
-from native.ngram.bits import bytes_below, first_marked, load_eight, pairs_below, scramble
+from native.ngram.bits import bytes_below, first_marked, load_eight, pairs_below
 
 PADDING = 16
 NEWLINE, SPACE = ord("\n"), ord(" ")

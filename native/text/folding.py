@@ -4,11 +4,16 @@ import numpy as np
 
 from native.hashing import BASE, scramble
 from native.jit import kernel, step
-from native.text.kinds import CAPITAL, HIDDEN, SPACE, Alphabet
+from native.text.kinds import CAPITAL, HIDDEN, NEWLINE, SPACE, Alphabet
 
 FIRST_MARK = 0x300
 _A, _E, _O, _Q, _U, _Y, _UNDERSCORE = map(ord, "aeoquy_")
 _ETH, _CAPITAL_ETH, _D, _CAPITAL_D = map(ord, "ðÐđĐ")
+
+
+@step
+def is_space(kinds: np.ndarray, point: int) -> bool:
+    return SPACE <= kinds[min(point, len(kinds) - 1)] <= NEWLINE
 
 
 @step

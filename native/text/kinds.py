@@ -20,12 +20,8 @@ TAGS = (
     *("N", "Np", "Ny", "Nb", "Ni", "Nc", "Nu", "V", "Vb", "Vy", "A", "Ab", "P", "Pb", "M", "Mb"),
     *("L", "R", "E", "Eb", "C", "Cb", "Cc", "T", "I", "X", "Xy", "Y", "Z", "B", "CH"),
 )
-NOUN, NAME, LAST_NOUN, CLASSIFIER, UNIT, VERB, ADJECTIVE, PRONOUN = map(
-    TAGS.index, ("N", "Np", "Ni", "Nc", "Nu", "V", "A", "P")
-)
-NUMERAL, DETERMINER, ADVERB, PREPOSITION, CONJUNCTION, COORDINATOR, PARTICLE, PUNCTUATION = map(
-    TAGS.index, ("M", "L", "R", "E", "C", "Cc", "T", "CH")
-)
+NAME, LAST_NOUN, CLASSIFIER, UNIT, VERB, ADJECTIVE = map(TAGS.index, ("Np", "Ni", "Nc", "Nu", "V", "A"))
+PRONOUN, NUMERAL, DETERMINER, PREPOSITION, CONJUNCTION, COORDINATOR = map(TAGS.index, ("P", "M", "L", "E", "C", "Cc"))
 
 
 class Alphabet(NamedTuple):

@@ -4,6 +4,7 @@ import numpy as np
 
 from native.hashing import BASE
 from native.jit import kernel, step
+from native.text.folding import is_space
 from native.text.kinds import (
     CLOSE,
     CLOSE_QUOTE,
@@ -12,10 +13,8 @@ from native.text.kinds import (
     DASH,
     ELLIPSIS,
     LOWER,
-    NEWLINE,
     OPEN,
     OPEN_QUOTE,
-    SPACE,
     STOP,
     SYMBOL,
     TITLE,
@@ -24,11 +23,6 @@ from native.text.kinds import (
 )
 
 _BLANK, _DOT = map(ord, " .")
-
-
-@step
-def _is_space(kinds: np.ndarray, point: int) -> bool:
-    return SPACE <= kinds[min(point, len(kinds) - 1)] <= NEWLINE
 
 
 @step
@@ -62,7 +56,7 @@ def measure(
             else:
                 length, after_space = np.int64(opens), False
                 for at in range(start, words.end[word]):
-                    space = _is_space(kinds, text[at])
+                    space = is_space(kinds, text[at])
                     length, after_space = length + (after_space and not space), space
             wholes[run] += length
             lengths[word] = length + (not spaced and earliest[word] < word - 1 and not _hangs_left(words.shape[word]))

@@ -4,7 +4,8 @@ import numpy as np
 
 from native.hashing import BASE
 from native.jit import kernel, step
-from native.text.kinds import LOWER, NEWLINE, NUMBER, SPACE, TITLE, Units
+from native.text.folding import is_space
+from native.text.kinds import LOWER, NUMBER, TITLE, Units
 
 _BLANK, _UNDERSCORE, _SLASH, _LINE_FEED = map(ord, " _/\n")
 
@@ -58,7 +59,7 @@ def write_segmented(
         for word in range(bounds[sentence], bounds[sentence + 1]):
             in_gap = False
             for at in range(words.start[word], words.end[word]):
-                was_gap, in_gap = in_gap, SPACE <= kinds[min(text[at], len(kinds) - 1)] <= NEWLINE
+                was_gap, in_gap = in_gap, is_space(kinds, text[at])
                 out[size] = _UNDERSCORE if in_gap else text[at]
                 size += not (in_gap and was_gap)
             if len(tags):

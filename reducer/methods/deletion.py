@@ -10,7 +10,6 @@ from native.search.fragments import score_fragments
 from native.search.lattice import Lattice, empty_lattice
 from native.search.sharing import DROPPED, share
 from native.search.viterbi import Goals, Paths, viterbi
-from native.text import kinds
 from reducer.budget import Budget
 from reducer.methods.task import Task
 from reducer.result import FOREIGN, FRAGMENT, OK, OVER, Result
@@ -87,7 +86,7 @@ class DeletionMethod:
                 score_fragments(lattice, task.guards, words.shape, tags, task.cues, core, task.wanted)
 
             search(task, broken, as_fragment, _loose_lengths(task), up_to(shares, stretch=True), kept)
-        predicates = (task.batch.tags >= kinds.VERB) & (task.batch.tags < kinds.PRONOUN)
+        predicates = task.batch.is_predicate
         fragments[pieces] = (sum_runs(predicates & kept, task.bounds) < (sum_runs(predicates, task.bounds) > 0))[pieces]
         fragments[broken] = True
 

@@ -67,9 +67,9 @@ class Pointer:
 
     def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
         """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""
-        settings, tags = self._model.settings, task.batch.tags
+        settings, is_predicate = self._model.settings, task.batch.is_predicate
         lattice = empty_lattice(task.bounds[pieces], task.bounds[pieces + 1])
-        start_arcs(task, lattice, np.zeros(len(tags), np.float32), 0.0)
+        start_arcs(task, lattice, np.zeros(len(words.ids), np.float32), 0.0)
         guide = Guide(lattice, words, rounded_up(LEAST_USE * limits[pieces]), limits[pieces])
         sources = [words.ids[first:end] for first, end in zip(lattice.first, lattice.end, strict=True)]
         network = Network(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
@@ -77,7 +77,6 @@ class Pointer:
             partial(guide.propose, network, settings.beam), len(pieces), settings.beam, 0, len(sources[0]) + 1
         )
 
-        is_predicate = (tags >= kinds.VERB) & (tags < kinds.PRONOUN)
         needs_predicate = sum_runs(is_predicate, task.bounds)[pieces] > 0
         best = []
         for place, hypotheses in enumerate(ranked):

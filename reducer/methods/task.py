@@ -96,7 +96,7 @@ class Task:
 
 
 def rounded_up(shares: np.ndarray) -> np.ndarray:
-    """So that 0.7 of 10 is 7, although the product in floating point is a little more."""
+    """So that 0.28 of 25 is 7, although the product in floating point is a little more."""
     return np.ceil(shares - 1e-9).astype(np.int64)
 
 

@@ -51,6 +51,11 @@ class Batch:
         return (self.tags <= kinds.LAST_NOUN) & (self.words.shape < kinds.SYMBOL)
 
     @cached_property
+    def is_predicate(self) -> np.ndarray:
+        """Verbs and adjectives."""
+        return (self.tags >= kinds.VERB) & (self.tags < kinds.PRONOUN)
+
+    @cached_property
     def first_keys(self) -> np.ndarray:
         """The key of each word's first syllable."""
         return self.tokens.key[self.word_tokens[:-1]]
@@ -71,9 +76,9 @@ class Batch:
     def sentence(self, number: int) -> str:
         return self.joined[self.words.start[self.bounds[number]] : self.words.end[self.bounds[number + 1] - 1]]
 
-    def spellings(self, first: int = 0, end: int | None = None) -> list[str]:
+    def spellings(self) -> list[str]:
         """Words as the user typed them."""
-        spans = zip(self.words.start[first:end].tolist(), self.words.end[first:end].tolist(), strict=True)
+        spans = zip(self.words.start.tolist(), self.words.end.tolist(), strict=True)
         return [self.joined[start:stop] for start, stop in spans]
 
 

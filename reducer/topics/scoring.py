@@ -38,16 +38,19 @@ class Topics:
 
     def classify(self, batch: Batch) -> np.ndarray:
         """Each text's topic, as an index into `names`."""
+        return self._classify(batch, find_all(self._table, batch.words.key))
+
+    def _classify(self, batch: Batch, rows: np.ndarray) -> np.ndarray:
         totals = np.zeros((len(batch.texts), len(self.arrays["documents"])), np.float32)
-        rows = find_all(self._table, batch.words.key)
         classify(rows, batch.bounds[batch.text_sentences], self.arrays["weights"], totals)
         return totals.argmax(axis=1)
 
     def significance(self, batch: Batch) -> np.ndarray:
         """I(w) = w's share of its sentence's topic words + the share of documents that hold w; 0 for other words."""
         sizes = batch.bounds[1:] - batch.bounds[:-1]
-        topic = self.classify(batch)[batch.sentence_texts].repeat(sizes) if self.by_topic else 0
-        scores = self._shares[find_all(self._table, batch.words.key), topic] * batch.is_topic
+        rows = find_all(self._table, batch.words.key)
+        topic = self._classify(batch, rows)[batch.sentence_texts].repeat(sizes) if self.by_topic else 0
+        scores = self._shares[rows, topic] * batch.is_topic
         slots = np.full((2 << int(sizes.max(initial=0)).bit_length(), 2), -1)
         add_sentence_shares(batch.words.key, batch.is_topic, batch.bounds, slots, scores)
         return scores
