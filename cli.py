@@ -1,10 +1,12 @@
 """The `reduce` command: parse, call, print. Imports wait inside each command, so that `--help` is quick."""
 
 import atexit
+import dataclasses
 import difflib
 import functools
 import gc
 import io
+import json
 import logging
 import os
 import signal
@@ -126,10 +128,17 @@ def options(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda wrapped, add: add(wrapped), reversed(decorators), command)
 
 
+def named_field(option: str, default: str, description: str) -> Decorator:
+    return click.option(option, type=utf8, default=default, show_default=True, metavar="NAME", help=description)
+
+
+def planned(option: str, kind: type, description: str) -> Decorator:
+    """An option of `train-pointer`, whose default is the preset's."""
+    return click.option(option, type=kind, metavar="N" if kind is int else "X", help=description)
+
+
 files_argument = click.argument("files", nargs=-1)
-field_option = click.option(
-    "--field", type=utf8, default="text", metavar="NAME", help="The JSONL field or table column.  [default: text]"
-)
+field_option = named_field("--field", "text", "The JSONL field or table column.")
 encoding_option = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark.  [default: utf-8]"
 )
@@ -156,14 +165,30 @@ search_options = options(
         help="Update coverage as pointer_summarizer decodes, or as it trains.  [default: upstream]",
     ),
 )
-corpus_options = options(
-    output_option,
-    field_option,
+input_options = options(
     encoding_option,
     click.option(
         "--input-format", type=click.Choice(["text", "jsonl", "csv", "tsv"]), help="Where the name does not tell it."
     ),
     click.option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="For what is drawn at random."
+)
+table_format_option = click.option(
+    "--format", type=click.Choice(["text", "json"]), default="text", help="json gives a line for each system."
+)
+systems_options = options(
+    click.argument("outputs", nargs=-1),
+    named_field("--field", "reduced", "Where OUTPUTS are records, their field."),
+    named_field("--reference-field", "reference", "The same for --reference; it may hold a list."),
+    named_field("--source-field", "text", "The same for --source."),
+    encoding_option,
+)
+corpus_options = options(
+    output_option,
+    field_option,
+    input_options,
     click.option(
         "-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Workers.  [default: all cores on large input]"
     ),
@@ -323,9 +348,7 @@ def map_lm(model: str, output: str) -> None:
 @files_argument
 @model_output_option
 @field_option
-@click.option(
-    "--topic-field", type=utf8, default="topic", metavar="NAME", help="The field naming the topic.  [default: topic]"
-)
+@named_field("--topic-field", "topic", "The field naming the topic.")
 @click.option(
     "--by-topic/--pooled", default=True, help="Score a text by its own topic's counts, or by all.  [default: by-topic]"
 )
@@ -346,9 +369,7 @@ def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> Non
 @files_argument
 @model_output_option
 @field_option
-@click.option(
-    "--reduced-field", type=utf8, default="reduced", metavar="NAME", help="Your reduction's field.  [default: reduced]"
-)
+@named_field("--reduced-field", "reduced", "Your reduction's field.")
 @click.option("--model", metavar="DIR", help="Start from this model.  [default: the bundled one]")
 @click.option("--epochs", type=click.IntRange(min=1), metavar="N", help="Passes over the pairs.")
 @encoding_option
@@ -361,6 +382,82 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
 
     explain_compiling()
     note(adapt(files, output, **how))
+
+
+@main.command()
+@files_argument
+@click.option("-o", "--output", required=True, metavar="DIR", help="For train.jsonl, dev.jsonl and test.jsonl.")
+@click.option("--min-sapo", type=click.IntRange(1), metavar="N", help="Fewest words in a sapo.  [default: 26]")
+@click.option("--min-title", type=click.IntRange(1), metavar="N", help="Fewest words in a title.  [default: 9]")
+@click.option("--max-title", type=click.IntRange(1), metavar="N", help="Most words in a title.  [default: 15]")
+@click.option(
+    "--min-duplicate-rate",
+    type=click.FloatRange(max=1),
+    metavar="R",
+    help="More than this share of a title's words must be in its sapo.  [default: 0.25]",
+)
+@click.option("--no-filter", is_flag=True, help="Apply only those of the four rules above that are given.")
+@click.option("--dev", type=float, default=0.05, show_default=True, metavar="R", help="The share for dev.jsonl.")
+@click.option("--test", type=float, default=0.05, show_default=True, metavar="R", help="The share for test.jsonl.")
+@named_field("--sapo-field", "sapo", "The field of the lead.")
+@named_field("--title-field", "title", "The field of the title.")
+@click.option("--segmented/--raw", default=None, help="Whether words are joined by _.  [default: as each record looks]")
+@input_options
+def pairs(files: tuple[str, ...], output: str, no_filter: bool, **how: Any) -> None:
+    """Mine training pairs from news articles.
+
+    FILES are JSONL, CSV or TSV records with a title and a sapo (the lead). Prints what each rule dropped.
+    """
+    from reducer.pointer.training.pairs import NO_FILTER, Filter, make_pairs
+
+    explain_compiling()
+    rules = given({rule.name: how.pop(rule.name) for rule in dataclasses.fields(Filter)})
+    click.echo(make_pairs(files, output, dataclasses.replace(NO_FILTER if no_filter else Filter(), **rules), **how))
+
+
+@main.command("train-pointer")
+@click.argument("pairs")
+@model_output_option
+@click.option("--preset", type=click.Choice(["paper", "small"]), help="small suits a CPU.  [default: paper]")
+@click.option("--network", type=click.Choice(["pointer", "seq2seq"]), help="[default: pointer]")
+@click.option(
+    "--coverage",
+    type=click.Choice(["late", "start", "none"]),
+    help="In a last phase, throughout, or never.  [default: late; none for seq2seq]",
+)
+@click.option("--model", metavar="DIR", help="Start from this network.")
+@click.option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o.")
+@planned("--hidden", int, "The size of an LSTM's state.  [paper: 256]")
+@planned("--embedding", int, "The size of a word's vector.  [128]")
+@planned("--words", int, "The size of the vocabulary.  [50,000]")
+@planned("--max-source", int, "Tokens read.  [50]")
+@planned("--max-target", int, "Tokens written.  [25]")
+@planned("--batch", int, "Pairs in a step.  [32]")
+@click.option("--optimiser", type=click.Choice(["adagrad", "adam"]), help="[adagrad]")
+@planned("--rate", float, "The learning rate.  [0.15]")
+@planned("--coverage-rate", float, "The learning rate with coverage.  [0.1]")
+@click.option("--decay/--no-decay", default=None, help="Lower the rate to 0 over the second half of the steps.  [no]")
+@planned("--accumulator", float, "Adagrad's first accumulator.  [0.1]")
+@planned("--clip", float, "The greatest norm of a gradient.  [2]")
+@planned("--coverage-weight", float, "Of the coverage loss.  [0.5]")
+@planned("--dropout", float, "On embeddings and before the projection.  [0]")
+@planned("--steps", int, "Most steps, late coverage apart.  [500,000]")
+@planned("--coverage-steps", int, "Most steps of late coverage.  [40,000]")
+@planned("--check-every", int, "Steps between checks of the dev loss.  [2,000]")
+@planned("--patience", int, "End a phase after so many checks without a gain.  [5]")
+@seed_option
+@device_option
+@quiet_option
+def train_pointer_command(pairs: str, output: str, quiet: bool, **how: Any) -> None:
+    """Train a pointer network, for --method pointer and decode.
+
+    PAIRS is a folder written by `reduce pairs`. Options override the preset, whose paper values are in brackets.
+    """
+    from reducer.pointer.training.running import train_pointer
+
+    summary = train_pointer(pairs, output, report=None if quiet else note, **given(how))
+    if not quiet:
+        note(summary)
 
 
 @main.command("import")
@@ -382,7 +479,7 @@ def import_command(checkpoint: str, vocab: str, output: str, **how: Any) -> None
 
 @main.command()
 @files_argument
-@click.option("--model", required=True, metavar="DIR", help="A folder written by `reduce import`.")
+@click.option("--model", required=True, metavar="DIR", help="A folder from `reduce train-pointer` or `import`.")
 @search_options
 @device_option
 @click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", help="jsonl adds ids and scores.")
@@ -401,7 +498,7 @@ def decode(
 ) -> None:
     """Run a bare pointer network.
 
-    A line of tokens in gives a line of tokens out. Search options default to those recorded by `reduce import`.
+    A line of tokens in gives a line of tokens out. Search options default to those that the model records.
     """
     from reducer.corpus.output import write_lines
     from reducer.corpus.reading import read_texts
@@ -422,3 +519,70 @@ def decode(
         note(f"{missed:,} tokens are unknown only for their case, Unicode form or no-break spaces; decode mends none")
     if cut:
         note(f"{cut:,} sources were longer than --max-source, and their ends were not read")
+
+
+@main.command()
+@click.option(
+    "--reference", "references", required=True, multiple=True, metavar="FILE", help="Right answers. Repeatable."
+)
+@click.option("--source", metavar="FILE", help="The sentences before reduction, for the compression rate.")
+@table_format_option
+@click.option("--plot", type=file_name, metavar="FILE", help="Plot quality against length, as .png, .svg or .pdf.")
+@click.option(
+    "--resamples", type=click.IntRange(0, 100_000), default=1000, metavar="N", help="For intervals.  [default: 1000]"
+)
+@seed_option
+@systems_options
+def evaluate(outputs: tuple[str, ...], format: str, plot: str | None, resamples: int, seed: int, **how: Any) -> None:
+    """Score reductions with ROUGE.
+
+    Each of OUTPUTS is one system's, with a line or record for each of the references'.
+    """
+    from reducer.evaluation import reports, rouge
+    from reducer.evaluation.systems import Files
+
+    explain_compiling()
+    if plot:
+        reports.check_plot(plot)
+    files = Files(outputs or ["-"], **how)
+    systems = rouge.evaluate(files.rows(), files.names, resamples=resamples, seed=seed)
+    print_systems(systems, format, reports.rouge_table)
+    if plot:
+        reports.plot(systems, plot)
+
+
+@main.command()
+@click.option("--source", required=True, metavar="FILE", help="The sentences before reduction.")
+@click.option("--reference", "references", multiple=True, metavar="FILE", help="Right answers, as a control.")
+@click.option("-o", "--output", required=True, type=file_name, metavar="FILE", help="The sheet: .xlsx or .csv.")
+@click.option("--sample", type=click.IntRange(1), default=100, metavar="N", help="Sentences.  [default: 100]")
+@seed_option
+@systems_options
+def sheet(outputs: tuple[str, ...], output: str, sample: int, seed: int, **how: Any) -> None:
+    """Write a blind sheet for people to judge.
+
+    Each of OUTPUTS is one system's. The key that names them is written beside the sheet.
+    """
+    from reducer.evaluation.judging import make_sheet
+    from reducer.evaluation.systems import Files
+
+    note(make_sheet(Files(outputs or ["-"], **how), output, sample=sample, seed=seed))
+
+
+@main.command()
+@click.argument("sheets", nargs=-1, required=True)
+@click.option("--key", required=True, metavar="FILE", help="The .key.json file that `reduce sheet` wrote.")
+@table_format_option
+@encoding_option
+def tally(sheets: tuple[str, ...], key: str, format: str, encoding: str) -> None:
+    """Add up the marks in filled sheets.
+
+    Each of SHEETS is one judge's copy.
+    """
+    from reducer.evaluation import judging, reports
+
+    print_systems(judging.tally(key, sheets, encoding=encoding), format, reports.judging_table)
+
+
+def print_systems(systems: list[dict[str, Any]], format: str, table: Callable[[Any], str]) -> None:
+    click.echo(table(systems) if format == "text" else "\n".join(map(json.dumps, systems)))

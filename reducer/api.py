@@ -40,7 +40,9 @@ class Reducer:
             if value not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         if method == "pointer" and model is None:
-            raise InputError("--method pointer needs --model, a folder made by `reduce import`")
+            raise InputError(
+                "--method pointer needs --model, a folder made by `reduce train-pointer` or `reduce import`"
+            )
         if method != "pointer" and device == "cuda":
             raise InputError(f"--device cuda is for --method pointer; {method} runs on the CPU")
         junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))

@@ -38,3 +38,27 @@ def cases():
         return [json.loads(line) for line in lines if line]
 
     return read
+
+
+@pytest.fixture
+def reduce(tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder."""
+    from click.testing import CliRunner
+
+    from cli import main
+
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, stdin="": CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+
+
+@pytest.fixture
+def refusal(reduce):
+    """Runs a command that must fail with one line, and returns that line."""
+
+    def run(*arguments, stdin=""):
+        result = reduce(*arguments, stdin=stdin)
+        lines = [line for line in result.stderr.splitlines() if "compiling" not in line]
+        assert result.exit_code != 0 and len(lines) == 1, result.stderr
+        return lines[0]
+
+    return run

@@ -29,6 +29,14 @@ def read_records(
         yield from zip(*block.parse(refuse).columns, strict=True)
 
 
+def read_alternatives(paths: Iterable[StrPath], *, field: str, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """Like `read_texts`, where a JSON field may also hold a list of texts."""
+    for block in filter(None, read_blocks(find_sources(paths), [field], encoding)):
+        if isinstance(block, jsonl.JsonBlock):
+            block.lists = True
+        yield from ([value] if isinstance(value, str) else value for value in block.parse(refuse).columns[0])
+
+
 def read_blocks(
     sources: Sequence[Source],
     fields: Sequence[str],

@@ -1,7 +1,6 @@
 """Running a job over a corpus: read blocks, gather them into batches, hand those out, write the results in order."""
 
 import hashlib
-import logging
 import os
 import sys
 import time
@@ -17,7 +16,7 @@ from lm.errors import InputError
 from lm.files import StrPath
 from lm.threads import usable_cores
 from reducer.corpus import output, workers
-from reducer.corpus.formats.block import Block
+from reducer.corpus.formats.block import Block, check_problems, log_skipped
 from reducer.corpus.formats.table import one_table
 from reducer.corpus.jobs import Job
 from reducer.corpus.reading import read_blocks
@@ -29,8 +28,6 @@ BATCH_CHARS = 80_000
 LARGE_CHARS = 500_000
 PROGRESS_AFTER_SECONDS = 2
 _FLAGS = [status for status in STATUSES if status != "ok"]
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -74,8 +71,7 @@ class Work:
     def __call__(self, blocks: list[Block]) -> Outcome:
         problems: list[str] = []
         batch = [(block, block.parse(problems.append)) for block in blocks]
-        if problems and not self.skip_bad:
-            raise InputError(f"{problems[0]} (--skip-bad goes on without such records)")
+        check_problems(problems, self.skip_bad)
         text, counts = self.job(batch, self.output_format)
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
         return Outcome(output.encode(text, self.destination), counts, problems)
@@ -112,8 +108,7 @@ def run(
             blocks = one_table(blocks, keep_mark=destination is not None)
         with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
             for data, counts, problems in outcomes:
-                for problem in problems:
-                    log.warning("skipped %s", problem)
+                log_skipped(problems)
                 sink.write(data, counts)
     return Summary(sink.counts, time.perf_counter() - started, resumed_after)
 

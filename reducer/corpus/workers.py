@@ -12,6 +12,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from lm.errors import InputError
+from reducer.extras import require
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -48,10 +49,8 @@ def in_processes(
 
 def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], address: str) -> Iterator[Outcome]:
     """Each batch travels inside its task, so the scheduler can give it to another worker if one is lost."""
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask: install this package with its extra `cluster`") from error
+    require("distributed", "cluster", "--scheduler")
+    from distributed import Client, KilledWorker
 
     for name in "distributed", "distributed.client":  # they log tracebacks for what is reported below in a line
         logging.getLogger(name).setLevel(logging.CRITICAL)

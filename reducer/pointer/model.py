@@ -87,5 +87,5 @@ class PointerModel:
             ):
                 raise ValueError("its arrays do not fit its architecture")
         except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{folder}: the model is damaged ({error}); import it again") from error
+            raise InputError(f"{folder}: the model is damaged ({error}); import, train or copy it again") from error
         return model

@@ -26,7 +26,7 @@ def decode(network: TorchNetwork, sources: Sequence[list[int]], settings: Settin
     results = torch.zeros_like(sentence)
     best_tokens, best_score = tokens[:, 0], torch.full_like(totals[:, 0], -torch.inf)
     for step in range(settings.max_steps):
-        probabilities, _, following = network.step(memory, state, tokens[:, :, step])
+        probabilities, following = network.step(memory, state, tokens[:, :, step])
         if upstream and step == 0:
             following = following._replace(coverage=state.coverage)
         top = probabilities.topk(2 * beam)

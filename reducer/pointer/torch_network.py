@@ -31,10 +31,11 @@ class State(NamedTuple):
 class TorchNetwork(nn.Module):
     """Its `state_dict` has the names and shapes of `Architecture.shapes`. Ids from `words` on name source words."""
 
-    def __init__(self, architecture: Architecture, words: int) -> None:
+    def __init__(self, architecture: Architecture, words: int, dropout: float = 0.0) -> None:
         super().__init__()
         hidden, embedding, rows, pointer, coverage = architecture
         self.words = words
+        self.dropout = nn.Dropout(dropout)
         self.embedding = nn.Embedding(rows, embedding)
         self.encoder = nn.LSTM(embedding, hidden, batch_first=True, bidirectional=True)
         self.features = nn.Linear(2 * hidden, 2 * hidden, bias=False)
@@ -57,9 +58,12 @@ class TorchNetwork(nn.Module):
 
     def encode(self, ids: Tensor, lengths: Tensor) -> tuple[Memory, State]:
         """`ids` is padded, [sentence, position]; `lengths` is on the CPU."""
-        packed = pack_padded_sequence(self._embed(ids), lengths, batch_first=True, enforce_sorted=False)
-        packed, (h, c) = self.encoder(packed)
-        outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=ids.shape[1])
+        if lengths.min() == ids.shape[1]:  # on a CPU, torch's fused LSTM takes no packed input
+            outputs, (h, c) = self.encoder(self.embed(ids))
+        else:
+            packed = pack_padded_sequence(self.embed(ids), lengths, batch_first=True, enforce_sorted=False)
+            packed, (h, c) = self.encoder(packed)
+            outputs, _ = pad_packed_sequence(packed, batch_first=True, total_length=ids.shape[1])
         padding = (torch.arange(ids.shape[1]) >= lengths[:, None]).to(ids.device)
         h = self.reduce_h(torch.cat(tuple(h), -1)).relu()[:, None]
         c = self.reduce_c(torch.cat(tuple(c), -1)).relu()[:, None]
@@ -73,19 +77,32 @@ class TorchNetwork(nn.Module):
         energies = mixed.tanh_() @ self.energy.weight[0]
         return energies.masked_fill(memory.padding[:, None], -torch.inf).softmax(-1)
 
-    def step(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, Tensor, State]:
-        """The next id's probabilities, the attention, and the new state, whose coverage includes that attention."""
-        x = self.feed(torch.cat([state.context, self._embed(previous)], -1))
-        _, (h, c) = self.decoder(x.flatten(0, 1)[None], (state.h.flatten(0, 1)[None], state.c.flatten(0, 1)[None]))
+    def advance(self, memory: Memory, state: State, embedded: Tensor) -> tuple[Tensor, Tensor, State]:
+        """The decoder's input, the attention, and the new state, whose coverage includes that attention."""
+        x = self.feed(torch.cat([state.context, embedded], -1))
+        weights = [getattr(self.decoder, f"{kind}_{part}_l0") for kind in ("weight", "bias") for part in ("ih", "hh")]
+        h, c = torch.lstm_cell(x.flatten(0, 1), (state.h.flatten(0, 1), state.c.flatten(0, 1)), *weights)
         h, c = h.view_as(state.h), c.view_as(state.c)
         attention = self.attend(memory, h, c, state.coverage)
-        context = attention @ memory.outputs
-        probabilities = self.projection(self.readout(torch.cat([h, context], -1))).softmax(-1)
-        if self.switch is not None:
-            generating = self.switch(torch.cat([context, h, c, x], -1)).sigmoid()
+        return x, attention, State(h, c, attention @ memory.outputs, state.coverage + attention)
+
+    def logits(self, h: Tensor, context: Tensor) -> Tensor:
+        return self.projection(self.dropout(self.readout(torch.cat([h, context], -1))))
+
+    def generating(self, x: Tensor, state: State) -> Tensor | None:
+        """The probability of generating a word rather than copying one; None without a pointer."""
+        if self.switch is None:
+            return None
+        return self.switch(torch.cat([state.context, state.h, state.c, x], -1)).float().sigmoid()
+
+    def step(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, State]:
+        """The next id's probabilities, and the new state."""
+        x, attention, state = self.advance(memory, state, self.embed(previous))
+        probabilities = self.logits(state.h, state.context).softmax(-1)
+        if (generating := self.generating(x, state)) is not None:
             probabilities = nn.functional.pad(generating * probabilities, (0, memory.ids.shape[1]))
             probabilities.scatter_add_(-1, memory.ids[:, None].expand_as(attention), (1 - generating) * attention)
-        return probabilities, attention, State(h, c, context, state.coverage + attention)
+        return probabilities, state
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        return self.embedding(ids.masked_fill(ids >= self.words, UNKNOWN))
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.dropout(self.embedding(ids.masked_fill(ids >= self.words, UNKNOWN)))

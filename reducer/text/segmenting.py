@@ -8,7 +8,7 @@ import numpy as np
 from native.text.kinds import TAGS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from native.text.words import write_segmented
-from reducer.text.alphabet import from_points
+from reducer.text.alphabet import fold_points, from_points, join_lines
 from reducer.text.analysis import analyse, in_batches, tag_words
 from reducer.text.tables import tables
 
@@ -28,3 +28,9 @@ def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) ->
         written = from_points(out[: ends[-1]])
         segmented += [written[start:end] for start, end in pairwise(ends[batch.text_sentences].tolist())]
     return segmented
+
+
+def folded(texts: Sequence[str]) -> list[str]:
+    """Each text on one line, as models see it: NFC, lower case, one tone placement and no hidden characters."""
+    one_line = [text.replace("\r", " ").replace("\n", " ") for text in texts]
+    return from_points(fold_points(tables().alphabet, join_lines(one_line)).letters).lower().split("\n")[: len(texts)]

@@ -1,6 +1,5 @@
 """Adapting a model to a house style, from pairs of a sentence and its reduction."""
 
-import importlib.util
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from lm import store
 from lm.errors import InputError
 from lm.files import StrPath
 from reducer.corpus.reading import read_records
+from reducer.extras import require
 from reducer.methods.task import PIECE_WORDS
 from reducer.model import Model
 from reducer.training.examples import from_pairs
@@ -26,8 +26,7 @@ def adapt(
     epochs: int | None = None,
 ) -> str:
     """Save a copy of `model` (by default the bundled one) fine-tuned on the pairs. Returns a summary."""
-    if not importlib.util.find_spec("torch"):
-        raise InputError("training needs torch: in the project's folder, run pip install '.[train]'")
+    require("torch", "train", "training")
     store.check_replaceable(output)
     base = Model.load(model)
     pairs = list(read_records(paths, fields=[field, reduced_field], encoding=encoding))

@@ -16,10 +16,10 @@ _WARM_UP = 0.05
 
 
 def length_batches(
-    lengths: Sequence[int] | np.ndarray, size: int, epochs: int, *, exact: bool = False
+    lengths: Sequence[int] | np.ndarray, size: int, epochs: int, *, exact: bool = False, seed: int = 0
 ) -> list[np.ndarray]:
     """Indices for each step, the same on every run. With `exact`, a batch holds a single length."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     steps = []
     for _ in range(epochs):
         order = np.argsort(np.asarray(lengths) + (1 if exact else 2) * random.random(len(lengths)))

@@ -1,6 +1,7 @@
 """What the formats have in common."""
 
 import json
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,20 @@ to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 def refuse(problem: str) -> None:
     raise InputError(problem)
+
+
+def check_problems(problems: Sequence[str], skip_bad: bool) -> None:
+    if problems and not skip_bad:
+        refuse(f"{problems[0]} (--skip-bad goes on without such records)")
+
+
+def log_skipped(problems: Sequence[str]) -> None:
+    for problem in problems:
+        logging.getLogger(__name__).warning("skipped %s", problem)
+
+
+def field_advice(fields: Sequence[str]) -> str:
+    return "see --field" if list(fields) == ["text"] else "--help lists --field or the other options that name one"
 
 
 class Parsed(NamedTuple):

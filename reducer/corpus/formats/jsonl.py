@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reducer.corpus.decoding import LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, to_json
+from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, to_json
 
 _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in a string is harmless
 
@@ -17,6 +17,7 @@ class JsonBlock(Block):
     first_line: int
     lines: list[str]
     fields: Sequence[str]
+    lists: bool = False  # a field may hold a list of texts
 
     def parse(self, reject: Reject) -> Parsed:
         records = []
@@ -52,10 +53,16 @@ class JsonBlock(Block):
             raise ValueError("not a JSON object; each line must be one whole object")
         for field in self.fields:
             if field not in record:
-                raise ValueError(f"no field {field!r} (it has {to_json(list(record))[1:-1]:.200}); see --field")
-            if not isinstance(record[field], str):
-                raise ValueError(f"field {field!r} holds {to_json(record[field]):.40}, which is not text")
+                found = to_json(list(record))[1:-1]
+                raise ValueError(f"no field {field!r} (it has {found:.200}); {field_advice(self.fields)}")
+            value = record[field]
+            if not isinstance(value, str) and not (self.lists and _is_list_of_texts(value)):
+                raise ValueError(f"field {field!r} holds {to_json(value):.40}, which is not text")
         return record
+
+
+def _is_list_of_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block | None]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from lm.errors import InputError
 from reducer.corpus.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, to_json
+from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, to_json
 
 NEW_COLUMN = "reduced"
 HEADER_WITHIN_LINES = 100
@@ -78,7 +78,7 @@ class TableBlock(Block):
         """The rows with one more column, or with new text in that column if they have it."""
         header = self.header
         new_cells = {
-            number: _never_a_formula(reduction, text)
+            number: never_a_formula(reduction, text)
             for (number, _), text, reduction in zip(parsed.records, parsed.columns[0], reductions, strict=True)
         }
         lines = []
@@ -166,7 +166,7 @@ def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> t
     likeliest = max((names for _, _, names, _ in rows[:12]), key=lambda names: sum(map(bool, names)), default=[])
     raise InputError(
         f"{reader.source.name}: no header row names the column {' and '.join(map(repr, fields))} "
-        f"(found {to_json(likeliest)[1:-1]:.200}); see --field"
+        f"(found {to_json(likeliest)[1:-1]:.200}); {field_advice(fields)}"
     )
 
 
@@ -207,11 +207,14 @@ def _quoted_cells(lines: Iterator[str], delimiter: str, spaced: bool) -> list[st
     return None if swallows_rows else cells
 
 
-def _never_a_formula(reduction: str, text: str) -> str:
-    """Spreadsheets run a cell that opens with one of these signs, unless an apostrophe goes first."""
-    sign = reduction.lstrip()[:1]
-    opened_so_already = sign in ("-", "+") and text.startswith(sign)
-    return "'" + reduction if sign in ("=", "@", "-", "+") and not opened_so_already else reduction
+def never_a_formula(cell: str, beside: str = "") -> str:
+    """Spreadsheets run a cell that opens with one of these signs, unless an apostrophe goes first.
+
+    A dash or plus is left bare if the user's own cell, `beside` it, opens with the same.
+    """
+    sign = cell.lstrip()[:1]
+    opened_so_already = sign in ("-", "+") and beside.startswith(sign)
+    return "'" + cell if sign in ("=", "@", "-", "+") and not opened_so_already else cell
 
 
 def _is_empty(cells: list[str]) -> bool:

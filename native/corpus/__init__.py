@@ -1,0 +1,1 @@
+"""Kernels over pairs of texts: filtering and splitting them, and measuring their overlap."""

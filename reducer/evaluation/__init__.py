@@ -1,0 +1,1 @@
+"""Comparing reducers: by ROUGE against references, and by people who judge them blind."""

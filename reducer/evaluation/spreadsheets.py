@@ -1,0 +1,70 @@
+"""A judging sheet as an Excel workbook or as CSV. No cell of either runs as a formula."""
+
+import csv
+import warnings
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+from lm.errors import InputError
+from lm.files import StrPath, replacing
+from reducer.corpus.formats.table import never_a_formula
+from reducer.corpus.reading import read_records
+from reducer.text.controls import visible
+
+_WIDTHS = (12, 70, 50, 9, 9, 14)
+
+
+def write_sheet(path: StrPath, columns: list[str], rows: Iterable[list[str]], questions: Mapping[str, str]) -> None:
+    """`rows` fill `columns`, and an empty column follows for each question."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".xlsx", ".csv"):
+        raise InputError(f"{path}: a sheet's name must end with .xlsx or .csv")
+    table = [[*columns, *questions], *([*map(visible, row), *[""] * len(questions)] for row in rows)]
+    with replacing(path) as draft:
+        if suffix == ".xlsx":
+            _write_workbook(draft, table, questions)
+        else:
+            with open(draft, "w", encoding="utf-8-sig", newline="") as stream:
+                # Quoted throughout, so that a spreadsheet that splits at semicolons too finds no new cell in a text.
+                csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(map(never_a_formula, row) for row in table)
+
+
+def _write_workbook(path: Path, table: list[list[str]], questions: Mapping[str, str]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.comments import Comment
+    from openpyxl.styles import Alignment, Font
+
+    book = Workbook()
+    sheet, wrapped = book.worksheets[0], Alignment(wrap_text=True, vertical="top")
+    for number, row in enumerate(table, 1):
+        for column, text in enumerate(row, 1):
+            if text:
+                cell = sheet.cell(number, column, text)
+                cell.data_type, cell.quotePrefix, cell.alignment = "s", True, wrapped
+    for cell, width in zip(sheet[1], _WIDTHS, strict=True):
+        sheet.column_dimensions[cell.column_letter].width, cell.font = width, Font(bold=True)
+        if cell.value in questions:
+            cell.comment = Comment(questions[cell.value], "reduce", width=300)
+    sheet.freeze_panes = "A2"
+    book.save(path)
+
+
+def read_sheet(path: StrPath, columns: Sequence[str], encoding: str) -> Iterable[Sequence[str]]:
+    """The given columns of each row under the header."""
+    if Path(path).suffix.lower() != ".xlsx":
+        return read_records([path], fields=columns, encoding=encoding)
+    from openpyxl import load_workbook
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about features of Excel that it does not read
+            sheet = load_workbook(path, data_only=True).worksheets[0]
+    except (zipfile.BadZipFile, KeyError, ValueError, ParseError) as error:
+        raise InputError(f"{path}: not an Excel workbook, or damaged; save it again as .xlsx or .csv") from error
+    rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+    for row in rows:
+        names = [name.strip().lower() for name in row]
+        if set(columns) <= set(names):
+            return [[cells[names.index(column)] for column in columns] for cells in rows]
+    raise InputError(f"{path}: no header row names the columns {', '.join(columns)}")

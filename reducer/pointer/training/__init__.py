@@ -1,0 +1,1 @@
+"""From articles to pairs, and from pairs to a pointer network."""

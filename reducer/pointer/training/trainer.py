@@ -1,0 +1,172 @@
+"""Training a pointer network: its phases, checks on the dev pairs, early stopping and checkpoints."""
+
+import itertools
+import math
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from lm.errors import InputError
+from lm.files import replacing
+from reducer.pointer.model import Architecture, PointerModel
+from reducer.pointer.torch_network import TorchNetwork
+from reducer.pointer.training.examples import Examples
+from reducer.pointer.training.loss import pair_losses
+from reducer.pointer.training.plan import Plan
+from reducer.training.loop import length_batches
+
+CHECKPOINT_VERSION = 1
+_SECONDS_BETWEEN_CHECKPOINTS = 60
+_MOST_DEV_PAIRS = 2000
+_MAY_CHANGE_ON_RESUMING = ("steps", "coverage_steps", "patience")
+
+
+@dataclass
+class Progress:
+    coverage: bool  # of the phase under way
+    step: int = 0
+    best_step: int = 0
+    best_loss: float = math.inf
+    checks_since_best: int = 0
+
+
+class Trainer:
+    def __init__(
+        self, plan: Plan, words: int, train: Examples, dev: Examples, device: str, report: Callable[[str], None] | None
+    ) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise InputError("--device cuda: torch finds no GPU; it needs a CUDA build of torch and a driver")
+        self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+        # Where the processor multiplies bfloat16 itself, a step takes about half as long.
+        self._in_bfloat16 = self._device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        self._plan, self._words, self._train, self._dev, self._report = plan, words, train, dev, report
+        self._signature = {name: value for name, value in asdict(plan).items() if name not in _MAY_CHANGE_ON_RESUMING}
+        self._signature["pairs"] = train.digest() + dev.digest()
+        self.best: dict[str, Tensor] = {}
+        self.progress = Progress(False)
+
+    @property
+    def architecture(self) -> Architecture:
+        plan = self._plan
+        return Architecture(plan.hidden, plan.embedding, self._words, plan.network == "pointer", self.progress.coverage)
+
+    def run(self, checkpoint: Path, start: PointerModel | None) -> None:
+        """Leaves the last phase's best weights in `best`. An existing checkpoint is carried on from."""
+        saved = self._load(checkpoint) if checkpoint.exists() else None
+        self.best = {name: torch.tensor(array) for name, array in start.weights.items()} if start else {}
+        for coverage, steps in self._plan.phases():
+            if saved and saved["progress"]["coverage"] > coverage:
+                continue
+            self.progress = Progress(coverage)
+            network, optimiser = self._begin_phase()
+            if saved:
+                self.progress, self.best = Progress(**saved["progress"]), saved["best"]
+                network.load_state_dict(saved["network"])
+                optimiser.load_state_dict(saved["optimiser"])
+                saved = None
+            self._run_phase(network, optimiser, steps, checkpoint)
+        if saved:
+            raise InputError("cannot resume with --coverage-steps 0, since the run had reached that phase")
+
+    def _begin_phase(self) -> tuple[TorchNetwork, torch.optim.Optimizer]:
+        plan = self._plan
+        torch.manual_seed(plan.seed)
+        network = TorchNetwork(self.architecture, self._words, plan.dropout)
+        nn.init.normal_(network.embedding.weight, std=0.3)
+        if network.coverage is not None:
+            nn.init.zeros_(network.coverage.weight)  # so that adding it changes nothing at first
+        network.load_state_dict(self.best, strict=False)
+        weights = network.to(self._device).parameters()
+        if plan.optimiser == "adam":
+            return network, torch.optim.Adam(weights, fused=True)
+        fused = self._device == "cpu"  # torch has no fused Adagrad for GPUs
+        return network, torch.optim.Adagrad(weights, initial_accumulator_value=plan.accumulator, fused=fused)
+
+    def _run_phase(self, network: TorchNetwork, optimiser: torch.optim.Optimizer, steps: int, checkpoint: Path) -> None:
+        plan, progress = self._plan, self.progress
+        name = "with coverage" if progress.coverage else plan.network
+        peak = plan.coverage_rate if progress.coverage else plan.rate
+        saved_at, losses = time.monotonic(), []
+        hidden = None if self._report else True
+        with tqdm(desc=name, initial=progress.step, total=steps, unit="step", leave=False, disable=hidden) as bar:
+            for rows in itertools.islice(self._batches(), progress.step, max(steps, progress.step)):
+                if progress.checks_since_best >= plan.patience:
+                    break
+                optimiser.param_groups[0]["lr"] = peak * (min(2 - 2 * progress.step / steps, 1) if plan.decay else 1)
+                losses.append(self._step(network, optimiser, rows))
+                progress.step += 1
+                bar.update()
+                if checked := progress.step % plan.check_every == 0 or progress.step == steps:
+                    figures = f"loss {np.mean(losses):.3f}, dev loss {self._check(network):.3f}"
+                    losses = []
+                    if self._report:
+                        with bar.external_write_mode():
+                            self._report(f"{name}, step {progress.step:,} of at most {steps:,}: {figures}")
+                if checked or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                    self._save(checkpoint, network, optimiser)
+                    saved_at = time.monotonic()
+        if progress.step % plan.check_every and progress.step > steps:  # resumed with fewer steps than were done
+            self._check(network)
+
+    def _batches(self) -> Iterator[np.ndarray]:
+        lengths = 2 * self._train.sources.lengths()  # doubled, so that nearly every batch has sources of one length
+        for epoch in itertools.count():
+            yield from length_batches(lengths, self._plan.batch, 1, seed=self._seed(epoch))
+
+    def _seed(self, number: int) -> int:
+        return int(np.random.SeedSequence([self._plan.seed, self.progress.coverage, number]).generate_state(1)[0])
+
+    def _step(self, network: TorchNetwork, optimiser: torch.optim.Optimizer, rows: np.ndarray) -> float:
+        torch.manual_seed(self._seed(self.progress.step))  # so that a resumed run draws the same dropout
+        loss = self._losses(network, self._train, rows).mean()
+        optimiser.zero_grad()
+        loss.backward()
+        if not nn.utils.clip_grad_norm_(network.parameters(), self._plan.clip).isfinite():
+            raise InputError(f"training diverged at step {self.progress.step + 1:,}; try a lower --rate")
+        optimiser.step()
+        return loss.item()
+
+    def _losses(self, network: TorchNetwork, examples: Examples, rows: np.ndarray) -> Tensor:
+        with torch.autocast("cpu", enabled=self._in_bfloat16):
+            return pair_losses(network, examples, rows, self._plan.coverage_weight)
+
+    @torch.no_grad()
+    def _check(self, network: TorchNetwork) -> float:
+        """The dev loss. The weights are kept if it is the lowest yet."""
+        rows = np.arange(0, self._dev.size, -(-self._dev.size // _MOST_DEV_PAIRS))
+        batches = length_batches(2 * self._dev.sources.lengths()[rows], self._plan.batch, 1)
+        network.eval()
+        loss = torch.cat([self._losses(network, self._dev, rows[batch]) for batch in batches]).mean().item()
+        network.train()
+        progress = self.progress
+        progress.checks_since_best += 1
+        if loss < progress.best_loss:
+            progress.best_step, progress.best_loss, progress.checks_since_best = progress.step, loss, 0
+            self.best = {name: weight.to("cpu", copy=True) for name, weight in network.state_dict().items()}
+        return loss
+
+    def _save(self, checkpoint: Path, network: TorchNetwork, optimiser: torch.optim.Optimizer) -> None:
+        state = {"version": CHECKPOINT_VERSION, "signature": self._signature, "progress": asdict(self.progress)}
+        state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "best": self.best}
+        with replacing(checkpoint) as draft, open(draft, "wb") as stream:
+            torch.save(state, stream)
+
+    def _load(self, checkpoint: Path) -> dict:
+        try:
+            saved: dict = torch.load(checkpoint, map_location="cpu", weights_only=True)
+            if saved["version"] != CHECKPOINT_VERSION:
+                raise ValueError("another release wrote it")
+        except (RuntimeError, ValueError, EOFError, KeyError, OSError, pickle.UnpicklingError) as error:
+            raise InputError(f"{checkpoint}: damaged, or from another release; delete it to start again") from error
+        for name, value in self._signature.items():
+            if (was := saved["signature"].get(name)) != value:
+                change = "the pairs changed" if name == "pairs" else f"--{name.replace('_', '-')} was {was}"
+                raise InputError(f"cannot resume, since {change}; delete {checkpoint} to start again")
+        return saved
