@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 import click
 
 from lm.errors import InputError
+from reducer.text.controls import visible
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -34,7 +35,7 @@ class Commands(click.Group):
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-        logging.basicConfig(format="reduce: %(message)s")
+        logging.getLogger("reducer").handlers = [Notes()]
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
         # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.
         gc.set_threshold(100_000)
@@ -78,7 +79,12 @@ class DefaultCommand(click.Command):
 
 
 def note(message: object) -> None:
-    click.echo(f"reduce: {message}", err=True)
+    click.echo(f"reduce: {visible(str(message))}", err=True)
+
+
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
 
 
 def fail(message: str, status: int, error: BaseException | None = None) -> NoReturn:
@@ -168,7 +174,9 @@ search_options = options(
 input_options = options(
     encoding_option,
     click.option(
-        "--input-format", type=click.Choice(["text", "jsonl", "csv", "tsv"]), help="Where the name does not tell it."
+        "--input-format",
+        type=click.Choice(["text", "jsonl", "csv", "tsv", "srt", "vtt"]),
+        help="Where the name does not tell it.",
     ),
     click.option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )
@@ -217,6 +225,9 @@ def main() -> None:
 @click.option("--ratio", type=float, metavar="R", help="Keep this share of the topic words.  [default: 0.6]")
 @click.option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables).")
 @click.option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included.")
+@click.option("--max-cps", type=float, metavar="N", help="Shorten subtitles to N characters a second.")
+@click.option("--line-width", type=int, metavar="N", help="Of a shortened cue, in characters.  [default: 42]")
+@click.option("--max-lines", type=int, metavar="N", help="Of a shortened cue.  [default: 2]")
 @click.option(
     "--per",
     type=click.Choice(["sentence", "line"]),
@@ -234,7 +245,11 @@ def main() -> None:
 @click.option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one.")
 @click.option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one.")
 @device_option
-@click.option("--format", type=click.Choice(["text", "jsonl"]), help="Of the output.  [default: that of the input]")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "jsonl", "diff", "html"]),
+    help="diff and html show the cuts.  [default: as the input]",
+)
 @corpus_options
 @click.version_option(package_name="reduce", prog_name="reduce")
 def shorten(
@@ -249,16 +264,19 @@ def shorten(
 ) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, JSONL, CSV or TSV files, compressed or not, or folders of them. Without any, standard input is
-    read. Each line in gives a line out.
+    FILES are text, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any, standard
+    input is read. Each line in gives a line out.
     """
-    from reducer.budget import Budget
-    from reducer.corpus.jobs import Reducing
+    from reducer.corpus.reducing import Reducing
+    from reducer.subtitles.cues import split_options
 
     explain_missing(files)
-    limits = {name: rest.pop(name) for name in ("ratio", "max_words", "max_chars", "per", "keep")}
-    Budget(**limits)
-    run_corpus(Reducing(limits, lines, format, method, model, lm, device), files, **rest)
+    names = "ratio", "max_words", "max_chars", "max_cps", "line_width", "max_lines", "per", "keep"
+    limits = given({name: rest.pop(name) for name in names})
+    split_options(limits)
+    to_file = rest["output"] not in (None, "-")
+    colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    run_corpus(Reducing(limits, lines, format, method, model, lm, device, colour, to_file), files, **rest)
 
 
 @main.command()

@@ -1,62 +1,45 @@
-"""Score a pointer model's outputs against headlines, with and without the shortlist.
+"""Compare the methods and trained networks on the test pairs that `reduce pairs` wrote.
 
-    python benchmarks/pointer_quality.py MODEL PAIRS.jsonl [--count 200]
-
-PAIRS has word-segmented `sapo` and `title` fields. Scores are mean F1 over lower-cased syllables (ROUGE-1) and over
-pairs of them (ROUGE-2).
+python benchmarks/pointer_quality.py PAIRS/test.jsonl MODEL... [--max-words 16]
 """
 
 import argparse
-import re
-from collections import Counter
-from itertools import islice
-from statistics import mean
+from pathlib import Path
 
 from reducer import Reducer
 from reducer.corpus.reading import read_records
-from reducer.methods.pointer import SHORTLIST, Pointer
+from reducer.evaluation.reports import rouge_table
+from reducer.evaluation.rouge import evaluate
+from reducer.evaluation.systems import Row
+from reducer.methods.pointer import Pointer
+from reducer.model import Model
 from reducer.pointer.decoding import Decoder
 
 
-def ngrams(text: str, order: int) -> Counter[tuple[str, ...]]:
-    syllables = re.findall(r"[^\W_]+", text.lower())
-    return Counter(zip(*(syllables[start:] for start in range(order)), strict=False))
+def main(pairs: str, models: list[Path], max_words: int) -> None:
+    texts, references, sources = zip(*read_records([pairs], fields=["text", "reference", "source"]), strict=True)
 
+    def reduced(reducer: Reducer) -> list[str]:
+        return [result.text for result in reducer.reduce_many(texts, max_words=max_words, per="line")]
 
-def f1(output: str, reference: str, order: int) -> float:
-    found, wanted = ngrams(output, order), ngrams(reference, order)
-    return 2 * (found & wanted).total() / max(found.total() + wanted.total(), 1)
-
-
-def as_typed(segmented: str) -> str:
-    return re.sub(r"(?<=[(“]) | (?=[,.:;?!)”])", "", segmented.replace("_", " "))
-
-
-def main(model: str, pairs: str, count: int) -> None:
-    sapos, titles = zip(*islice(read_records([pairs], fields=["sapo", "title"]), count), strict=True)
-
-    def report(name: str, outputs: list[str], note: str = "") -> None:
-        scores = [mean(f1(*pair, order) for pair in zip(outputs, titles, strict=True)) for order in (1, 2)]
-        length = mean(ngrams(output, 1).total() for output in outputs)
-        print(f"{name:28}ROUGE-1 {scores[0]:.3f}  ROUGE-2 {scores[1]:.3f}  {length:5.1f} syllables  {note}")
-
-    decoder = Decoder.load(model, "cpu")
-    sources = [sapo.lower() for sapo in sapos] if decoder.model.lower_case else sapos
-    report("decode", [decoded.text for decoded in decoder.decode(sources)])
     default = Reducer.load()
-    reducers = {"viterbi": default}
-    # The last shortlist is the same share of this vocabulary as the usual one is of 50,000 words.
-    for size in None, SHORTLIST, SHORTLIST * decoder.model.architecture.rows // 50_000:
-        reducers[f"pointer, shortlist {size}"] = Reducer(Pointer(model, "cpu", default.method, size))
-    for name, reducer in reducers.items():
-        results = list(reducer.reduce_many(map(as_typed, sapos), lines=True))
-        methods = Counter(sentence.method for result in results for sentence in result.sentences)
-        report(name, [result.text for result in results], str(dict(methods)))
+    systems = {
+        "the first words": [" ".join(text.split()[:max_words]) for text in texts],
+        "paper": reduced(Reducer.load(method="paper")),
+        "viterbi": reduced(default),
+    }
+    for model in models:
+        systems[f"decode: {model.name}"] = [decoded.text for decoded in Decoder.load(model, "cpu").decode(sources)]
+    systems[f"method: {models[-1].name}"] = reduced(Reducer.load(models[-1], "pointer", device="cpu"))
+    whole_vocabulary = Pointer(models[-1], "cpu", default.method, shortlist=None)
+    systems["the same, with no shortlist"] = reduced(Reducer(whole_vocabulary, Model.load().topics))
+    rows = map(Row, zip(*systems.values(), strict=True), zip(references), texts)
+    print(rouge_table(evaluate(rows, list(systems))))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model")
     parser.add_argument("pairs")
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("models", nargs="+", type=Path)
+    parser.add_argument("--max-words", type=int, default=16, help="for the methods; the networks stop by themselves")
     main(**vars(parser.parse_args()))

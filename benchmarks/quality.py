@@ -56,7 +56,7 @@ def systems() -> dict[str, System]:
 
     def limited(method: Paper | Viterbi, guarded: bool = True) -> System:
         method.guarded = guarded
-        return lambda text, limit: Reducer(method).reduce_sentence(text, max_words=limit).text
+        return lambda text, limit: Reducer(method, model.topics).reduce_sentence(text, max_words=limit).text
 
     def without(**terms: float) -> System:
         return limited(Viterbi(replace(model, terms=model.terms._replace(**terms)), junctions))

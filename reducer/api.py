@@ -2,20 +2,26 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Protocol
+
+import numpy as np
 
 from lm.errors import InputError
 from lm.files import StrPath
 from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
+from reducer.methods.deletion import DeletionMethod
 from reducer.methods.junctions import Junctions
 from reducer.methods.paper import Paper
 from reducer.methods.viterbi import Viterbi
 from reducer.model import BUNDLED_NGRAMS, Model
 from reducer.result import Result
+from reducer.subtitles.cues import Cue, ReducedCue, split_options
 from reducer.text.analysis import Batch, analyse, in_batches
 from reducer.text.wrapping import unwrap
+from reducer.topics.scoring import Topics
 
 METHODS = ("viterbi", "paper", "pointer")
 DEVICES = ("auto", "cpu", "cuda")
@@ -29,8 +35,8 @@ class Method(Protocol):
 class Reducer:
     """Shortens sentences. The options of each call are the fields of `Budget`."""
 
-    def __init__(self, method: Method) -> None:
-        self.method = method
+    def __init__(self, method: Method, topics: Topics) -> None:
+        self.method, self._topics = method, topics
 
     @classmethod
     def load(
@@ -48,11 +54,13 @@ class Reducer:
         junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))
         if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
             logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
+        learned = Model.load(None if method == "pointer" else model)
+        deletion = (Paper if method == "paper" else Viterbi)(learned, junctions)
         if method == "pointer" and model is not None:
             from reducer.methods.pointer import Pointer
 
-            return cls(Pointer(model, device, Viterbi(Model.load(), junctions)))
-        return cls((Paper if method == "paper" else Viterbi)(Model.load(model), junctions))
+            return cls(Pointer(model, device, deletion), learned.topics)
+        return cls(deletion, learned.topics)
 
     def reduce(self, text: str, **options: Any) -> Result:
         """Split the text into sentences and reduce each. Line breaks stay."""
@@ -69,6 +77,27 @@ class Reducer:
         budget = Budget(**options)
         return (result for some in in_batches(texts) for result in self._reduce(some, budget))
 
+    def reduce_cues(self, cues: Iterable[tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
+        """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
+        from reducer.subtitles.fitting import CueFitter
+
+        if not isinstance(self.method, DeletionMethod):
+            raise InputError("--method pointer cannot hold each cue to its own limit; use the default for subtitles")
+        return CueFitter(self.method, *split_options(options)).fit([Cue(*cue) for cue in cues])
+
+    def topic_words(self, texts: Iterable[str], *, lines: bool = False) -> Iterator[list[tuple[int, int, float]]]:
+        """For each text, the start, end and significance of each topic word."""
+        for some in in_batches(texts):
+            batch = _analyse(some, lines)
+            places = np.flatnonzero(batch.is_topic)
+            owners = batch.sentence_texts.repeat(np.diff(batch.bounds))[places]
+            starts, ends = (edge[places] - batch.text_starts[owners] for edge in (batch.words.start, batch.words.end))
+            words = zip(starts.tolist(), ends.tolist(), self._topics.significance(batch)[places].tolist(), strict=True)
+            yield from (list(islice(words, count)) for count in np.bincount(owners, minlength=len(some)).tolist())
+
     def _reduce(self, texts: list[str], budget: Budget) -> list[Result]:
-        batch = analyse(texts, WHOLE_LINES) if budget.lines else analyse(list(map(unwrap, texts)), SENTENCES)
-        return self.method.reduce(batch, budget)
+        return self.method.reduce(_analyse(texts, budget.lines), budget)
+
+
+def _analyse(texts: list[str], lines: bool) -> Batch:
+    return analyse(texts, WHOLE_LINES) if lines else analyse(list(map(unwrap, texts)), SENTENCES)

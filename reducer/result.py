@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -58,6 +58,12 @@ class Result:
     @property
     def statuses(self) -> list[str]:
         return self._batch.statuses[self._first : self._end]
+
+    @property
+    def cuts(self) -> list[tuple[int, int]]:
+        """The spans that went, with the spaces around them."""
+        edges = [edge for each in self.sentences for edge in (each.start, *chain.from_iterable(each.kept), each.end)]
+        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
     def record(self) -> dict[str, Any]:
         """The fields that a JSONL record gains."""

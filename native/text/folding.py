@@ -7,7 +7,7 @@ from native.jit import kernel, step
 from native.text.kinds import CAPITAL, HIDDEN, NEWLINE, SPACE, Alphabet
 
 FIRST_MARK = 0x300
-_A, _E, _O, _Q, _U, _Y, _UNDERSCORE = map(ord, "aeoquy_")
+_A, _E, _O, _Q, _U, _Y, _UNDERSCORE, _ESCAPE, _BRACKET = map(ord, "aeoquy_\x1b[")
 _ETH, _CAPITAL_ETH, _D, _CAPITAL_D = map(ord, "ðÐđĐ")
 
 
@@ -29,6 +29,17 @@ def _move_tone(alphabet: Alphabet, letters: np.ndarray, end: int) -> None:
         letters[end - 1] = vowel
 
 
+@step
+def _terminal_code_end(text: np.ndarray, at: int) -> int:
+    """The end of a code such as ESC [ 1 ; 31 m, which is hidden as a whole so that no cut can halve it."""
+    if text[at + 1] != _BRACKET:
+        return at
+    end = at + 2
+    while 0x30 <= text[end] <= 0x3F:
+        end += 1
+    return end + 1 if 0x40 <= text[end] <= 0x7E else at
+
+
 @kernel
 def fold(
     alphabet: Alphabet, text: np.ndarray, letters: np.ndarray, kinds: np.ndarray, origin: np.ndarray, nfc: np.ndarray
@@ -37,9 +48,13 @@ def fold(
 
     `text` must end with a line break. Returns the number of characters.
     """
-    count = merged = 0
+    count = merged = code_end = 0
     for at in range(len(text)):
         point = text[at]
+        if point == _ESCAPE:
+            code_end = _terminal_code_end(text, at)
+        if at < code_end:
+            continue
         kind = alphabet.kind[min(point, len(alphabet.kind) - 1)]
         if kind == HIDDEN:
             mark = np.int64(point) - FIRST_MARK

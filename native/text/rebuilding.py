@@ -63,19 +63,11 @@ def measure(
 
 
 @kernel
-def tidy(
-    text: np.ndarray, words: Units, bounds: np.ndarray, text_sentences: np.ndarray, kept: np.ndarray, opened: np.ndarray
-) -> None:
-    """Take the marks off quotations that have a cut inside, and drop commas and stops that cuts left over."""
-    for number in range(len(text_sentences) - 1):
+def unquote(words: Units, text_words: np.ndarray, kept: np.ndarray, opened: np.ndarray) -> None:
+    """Take the marks off quotations that have a cut inside."""
+    for number in range(len(text_words) - 1):
         depth, last_cut = 0, -1
-        for sentence in range(text_sentences[number], text_sentences[number + 1]):
-            last = bounds[sentence + 1] - 1
-            while last > bounds[sentence] and not kept[last]:
-                last -= 1
-                if COMMA <= words.shape[last] <= COLON:
-                    kept[last] = False
-        for word in range(bounds[text_sentences[number]], bounds[text_sentences[number + 1]]):
+        for word in range(text_words[number], text_words[number + 1]):
             if words.shape[word] == OPEN_QUOTE:
                 opened[depth] = word
                 depth += 1
@@ -89,6 +81,20 @@ def tidy(
                 last_cut = word
         for level in range(depth):
             kept[opened[level]] &= last_cut < opened[level]
+
+
+@kernel
+def drop_last_commas(words: Units, bounds: np.ndarray, kept: np.ndarray) -> None:
+    for sentence in range(len(bounds) - 1):
+        last = bounds[sentence + 1] - 1
+        while last > bounds[sentence] and not kept[last]:
+            last -= 1
+            if COMMA <= words.shape[last] <= COLON:
+                kept[last] = False
+
+
+@kernel
+def drop_second_stops(text: np.ndarray, words: Units, bounds: np.ndarray, kept: np.ndarray) -> None:
     for sentence in range(len(bounds) - 1):
         stop = before = bounds[sentence + 1] - 1
         while before > bounds[sentence] and (before == stop or not kept[before]):

@@ -1,13 +1,14 @@
-"""The one way to read users' text: files, folders or "-"; plain text, JSONL, CSV or TSV; compressed or not."""
+"""The one way to read users' text: files, folders or "-"; text, JSONL, tables or subtitles; compressed or not."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from lm.errors import InputError
 from lm.files import StrPath
 from reducer.corpus.decoding import LineReader
-from reducer.corpus.formats import jsonl, table, text
+from reducer.corpus.formats import jsonl, subtitles, table, text
 from reducer.corpus.formats.block import Block, refuse
-from reducer.corpus.sources import Source, find_sources
+from reducer.corpus.sources import SUBTITLES, Source, find_sources
 
 
 def read_texts(
@@ -50,9 +51,15 @@ def read_blocks(
         reader = LineReader(source, encoding, on_read)
         if source.format == "jsonl":
             yield from jsonl.read_blocks(reader, fields)
-        elif source.format != "text":
+        elif source.format in ("csv", "tsv"):
             yield from table.read_blocks(reader, fields)
-        elif len(fields) == 1:
-            yield from text.read_blocks(reader, unwrap=unwrap, followed=count < len(sources))
-        else:
+        elif len(fields) > 1:
             raise InputError(f"{source.name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
+        else:
+            arrivals = iter(reader)
+            opening = list(islice(filter(None, arrivals), 1))
+            # Piped or misnamed subtitles would have their times cut as words.
+            if source.format in SUBTITLES or (not source.declared and any(map(subtitles.looks_like, opening))):
+                yield subtitles.read_block(reader, chain(opening, arrivals))
+            else:
+                yield from text.read_blocks(chain(opening, arrivals), unwrap=unwrap, followed=count < len(sources))

@@ -1,6 +1,7 @@
 """Running a job over a corpus: read blocks, gather them into batches, hand those out, write the results in order."""
 
 import hashlib
+import logging
 import os
 import sys
 import time
@@ -22,6 +23,7 @@ from reducer.corpus.jobs import Job
 from reducer.corpus.reading import read_blocks
 from reducer.corpus.sources import STANDARD_STREAM, Source, find_sources
 from reducer.result import STATUSES
+from reducer.views import page
 
 BATCH_CHARS = 80_000
 # Unless a number of jobs is given, only input beyond this is worth starting workers for.
@@ -43,6 +45,8 @@ class Summary:
     def __str__(self) -> str:
         counts = self.counts
         parts = [_count(counts["records"], "record"), _count(counts["sentences"], "sentence")]
+        if counts["cues"] == counts["records"] > 0:
+            parts = [_count(counts["cues"], "cue"), f"{counts['shortened']:,} shortened"]
         if counts["characters"]:
             parts.append(f"{counts['characters_kept'] / counts['characters']:.0%} of characters kept")
         parts += [f"{counts[status]:,} {status}" for status in _FLAGS if counts[status]]
@@ -57,6 +61,7 @@ class Outcome(NamedTuple):
     data: bytes
     counts: Counter[str]
     problems: list[str]
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -72,9 +77,9 @@ class Work:
         problems: list[str] = []
         batch = [(block, block.parse(problems.append)) for block in blocks]
         check_problems(problems, self.skip_bad)
-        text, counts = self.job(batch, self.output_format)
+        text, counts, notes = self.job(batch, self.output_format)
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
-        return Outcome(output.encode(text, self.destination), counts, problems)
+        return Outcome(output.encode(text, self.destination), counts, problems, notes)
 
 
 def run(
@@ -106,11 +111,28 @@ def run(
         blocks = read_blocks(sources, [field], encoding, unwrap=not job.lines, on_read=on_read)
         if work.output_format == "table":
             blocks = one_table(blocks, keep_mark=destination is not None)
+        if work.output_format == "html":
+            blocks = _small_enough_for_a_page(blocks)
+        head, tail = (output.encode(text, destination) if text else b"" for text in job.frame())
         with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
-            for data, counts, problems in outcomes:
+            for data, counts, problems, notes in outcomes:
                 log_skipped(problems)
-                sink.write(data, counts)
+                for note in notes:
+                    logging.getLogger(__name__).warning("%s", note)
+                sink.write(data if sink.batches else head + data, counts)
+        if tail:
+            sink.write(tail if sink.batches else head + tail, Counter())
     return Summary(sink.counts, time.perf_counter() - started, resumed_after)
+
+
+def _small_enough_for_a_page(blocks: Iterable[Block | None]) -> Iterator[Block | None]:
+    """Reads everything first, so that too much is refused before any work is done."""
+    read, size = [], 0
+    for block in filter(None, blocks):
+        read.append(block)
+        if (size := size + block.size) > page.MAX_CHARS:
+            raise InputError(f"--format html takes at most {page.MAX_CHARS:,} characters; for more, use --format diff")
+    return iter(read)
 
 
 def _batches(blocks: Iterable[Block | None]) -> Iterator[list[Block] | None]:

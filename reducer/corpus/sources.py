@@ -21,8 +21,9 @@ _FORMATS = {
     ".csv": "csv",
     **dict.fromkeys([".tsv", ".tab"], "tsv"),
 }
+SUBTITLES = ("srt", "vtt")  # read only when named, since those in a folder could not be written as one file
 _REFUSED = {
-    **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], "subtitles are not supported; give their text as a .txt file"),
+    **dict.fromkeys([".ass", ".ssa", ".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
     **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "this archive is not supported; unpack it"),
@@ -36,6 +37,7 @@ class Source:
     path: str
     format: str
     status: os.stat_result | None  # None for standard input
+    declared: bool  # the user gave its format
 
     @property
     def name(self) -> str:
@@ -55,7 +57,7 @@ def find_sources(paths: Iterable[StrPath], input_format: str | None = None) -> l
     sources: list[Source] = []
     for path in [os.fspath(path) for path in paths] or [STANDARD_STREAM]:
         if path == STANDARD_STREAM:
-            sources.append(Source(path, input_format or "text", None))
+            sources.append(Source(path, input_format or "text", None, bool(input_format)))
         elif os.path.isdir(path):
             sources += [_file(file, input_format) for file in _readable_files(path, input_format)]
         else:
@@ -71,7 +73,8 @@ def _file(path: str, input_format: str | None) -> Source:
     suffix = plain_suffix(path)
     if suffix in _REFUSED and not input_format:
         raise InputError(f"{path}: {_REFUSED[suffix]}")
-    return Source(path, input_format or _FORMATS.get(suffix, "text"), status)
+    named = suffix[1:] if suffix[1:] in SUBTITLES else _FORMATS.get(suffix, "text")
+    return Source(path, input_format or named, status, bool(input_format))
 
 
 def _readable_files(folder: str, input_format: str | None) -> list[str]:

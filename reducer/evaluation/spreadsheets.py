@@ -10,6 +10,7 @@ from xml.etree.ElementTree import ParseError
 from lm.errors import InputError
 from lm.files import StrPath, replacing
 from reducer.corpus.formats.table import never_a_formula
+from reducer.corpus.output import encode
 from reducer.corpus.reading import read_records
 from reducer.text.controls import visible
 
@@ -21,7 +22,10 @@ def write_sheet(path: StrPath, columns: list[str], rows: Iterable[list[str]], qu
     suffix = Path(path).suffix.lower()
     if suffix not in (".xlsx", ".csv"):
         raise InputError(f"{path}: a sheet's name must end with .xlsx or .csv")
-    table = [[*columns, *questions], *([*map(visible, row), *[""] * len(questions)] for row in rows)]
+    table = [
+        [*columns, *questions],
+        *([*(encode(visible(cell), None).decode() for cell in row), *[""] * len(questions)] for row in rows),
+    ]
     with replacing(path) as draft:
         if suffix == ".xlsx":
             _write_workbook(draft, table, questions)

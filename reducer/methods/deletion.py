@@ -9,8 +9,10 @@ from native.guards.rules import allow_arcs
 from native.search.fragments import score_fragments
 from native.search.lattice import Lattice, empty_lattice
 from native.search.sharing import DROPPED, share
+from native.search.slots import Costs, fill_slots
 from native.search.viterbi import Goals, Paths, viterbi
 from reducer.budget import Budget
+from reducer.methods.slots import place_in_slots
 from reducer.methods.task import Task
 from reducer.result import FOREIGN, FRAGMENT, OK, OVER, Result
 from reducer.text.analysis import Batch, sum_runs
@@ -24,6 +26,8 @@ _CHARS_PER_WORD = 4.5
 _EXACT_SHARING = 512
 # In sharing, what a unit of length is worth, and what it costs to drop a sentence, or the first.
 _WORD_VALUE, _TOPIC_VALUE, _DROP, _DROP_FIRST = 0.6, 3.0, -1.0, -8.0
+# In a slot, what each word past the limit costs, and the most that passing it at all does.
+_EXCESS, _GREATEST_MISS = 0.7, 100.0
 
 
 class DeletionMethod:
@@ -59,6 +63,29 @@ class DeletionMethod:
             kept |= foreign.repeat(np.diff(task.batch.bounds))
         return Selection(kept, status)
 
+    def reduce_in_slots(self, task: Task, starts: np.ndarray, limits: np.ndarray) -> list[Result]:
+        """Hold each slot, a stretch of the batch's text from one of `starts`, to its own limit; -1 leaves it whole.
+
+        A limit is passed where meeting it would break the sentence. Quotation marks stay, as in all subtitles.
+        """
+        batch, unit = task.batch, 1 if task.budget.max_words else _CHARS_PER_WORD
+        slots, score = place_in_slots(task, starts, limits), self.scorer(task)
+        costs = Costs(self.thrift / unit, min(self.worst_regret, _GREATEST_MISS), _EXCESS / unit)
+        lattice, kept = empty_lattice(task.bounds[:-1], task.bounds[1:]), np.ones(len(task.lengths), np.bool_)
+        passages = task.bounds.searchsorted(batch.bounds[batch.text_sentences])
+        score(lattice)
+        fill_slots(lattice, passages, slots, costs, kept)
+        if len(bare := np.flatnonzero(_lost_predicate(task, kept))):
+            # Each of these is tried again with the first predicate of its best reduction of any length.
+            best = np.zeros_like(kept)
+            search(task, bare, score, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), best)
+            choices = np.flatnonzero(best & batch.is_predicate)
+            task.guards.required[choices[np.diff(task.bounds.searchsorted(choices, "right"), prepend=0) > 0]] = True
+            score(lattice)
+            fill_slots(lattice, passages, slots, costs, kept)
+        status = np.where(batch.is_foreign, FOREIGN, OK)
+        return build_results(batch, Selection(kept, status), [self.name] * len(status), keep_quotes=True)
+
     def fit_ratio(self, task: Task, score: Scorer, kept: np.ndarray) -> None:
         shares, shared = share_limits(task, score, np.ones(len(task.limits), np.bool_), _TOPIC_VALUE)
         slack = np.where(shared, 0, 1)
@@ -86,8 +113,7 @@ class DeletionMethod:
                 score_fragments(lattice, task.guards, words.shape, tags, task.cues, core, task.wanted)
 
             search(task, broken, as_fragment, _loose_lengths(task), up_to(shares, stretch=True), kept)
-        predicates = task.batch.is_predicate
-        fragments[pieces] = (sum_runs(predicates & kept, task.bounds) < (sum_runs(predicates, task.bounds) > 0))[pieces]
+        fragments[pieces] = _lost_predicate(task, kept)[pieces]
         fragments[broken] = True
 
 
@@ -156,6 +182,12 @@ def share_limits(task: Task, score: Scorer, active: np.ndarray, value: float) ->
             needed[own.start] |= not needed[own].any()
             shares[own] = np.where(needed[own], limit if needed[own].sum() == 1 else 0, DROPPED)
     return shares, shared
+
+
+def _lost_predicate(task: Task, kept: np.ndarray) -> np.ndarray:
+    """For each piece, whether it had a verb or adjective and is left with none."""
+    predicates = task.batch.is_predicate
+    return sum_runs(predicates & kept, task.bounds) < (sum_runs(predicates, task.bounds) > 0)
 
 
 def _loose_lengths(task: Task) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import re
 
-# All but tab and line feed; those that turn the direction of writing; and what no encoding or XML file can hold.
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# All but tab and line feed; those that turn the direction of writing; and what no XML file can hold.
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def visible(text: str) -> str:

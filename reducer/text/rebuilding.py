@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from native.text.rebuilding import kept_spans, rebuild, tidy
+from native.text.rebuilding import drop_last_commas, drop_second_stops, kept_spans, rebuild, unquote
 from reducer.result import STATUSES, BatchSentences, Result
 from reducer.text.alphabet import from_points
 from reducer.text.analysis import Batch, sum_runs
@@ -18,10 +18,15 @@ class Selection(NamedTuple):
     status: np.ndarray  # for each sentence, an index into STATUSES
 
 
-def build_results(batch: Batch, selection: Selection, methods: Sequence[str]) -> list[Result]:
+def build_results(
+    batch: Batch, selection: Selection, methods: Sequence[str], *, keep_quotes: bool = False
+) -> list[Result]:
     """`methods` names the one that reduced each sentence."""
     words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
-    tidy(batch.points, words, bounds, batch.text_sentences, kept, np.empty(len(kept), np.int64))
+    drop_last_commas(words, bounds, kept)
+    if not keep_quotes:
+        unquote(words, bounds[batch.text_sentences], kept, np.empty(len(kept), np.int64))
+    drop_second_stops(batch.points, words, bounds, kept)
     out = np.empty(len(batch.points) + len(kept), np.uint32)
     text_ends = np.zeros(len(batch.text_starts), np.int64)
     rebuild(

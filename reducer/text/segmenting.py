@@ -1,5 +1,6 @@
 """Segmented text: a sentence per line, with the syllables of a word joined by underscores."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from reducer.text.tables import tables
 
 _TAG_NAMES = np.array(TAGS).view(np.uint32).reshape(len(TAGS), -1)
 _MOST_ADDED = _TAG_NAMES.shape[1] + 2  # to a word: a slash, a tag and a space
+_LOOSE_SPACE = re.compile(r" (?:(?=[,.;:!?)”](?: |$))|(?<=[(“] ))")
 
 
 def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) -> list[str]:
@@ -28,6 +30,11 @@ def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) ->
         written = from_points(out[: ends[-1]])
         segmented += [written[start:end] for start, end in pairwise(ends[batch.text_sentences].tolist())]
     return segmented
+
+
+def unsegment(text: str) -> str:
+    """Segmented text much as it was typed."""
+    return _LOOSE_SPACE.sub("", text.replace("_", " "))
 
 
 def folded(texts: Sequence[str]) -> list[str]:

@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from lm.errors import InputError
-from reducer.corpus.jobs import Reducing, Segmenting
+from reducer.corpus.jobs import Segmenting
+from reducer.corpus.reducing import Reducing
 from reducer.corpus.running import run
 
 ROOT = Path(__file__).parent.parent.parent

@@ -33,6 +33,10 @@ def field_advice(fields: Sequence[str]) -> str:
     return "see --field" if list(fields) == ["text"] else "--help lists --field or the other options that name one"
 
 
+def line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
 class Parsed(NamedTuple):
     columns: list[list[str]]  # for each field that was asked for, its text in each record
     records: list[Any]  # whatever the format needs to write each record out again

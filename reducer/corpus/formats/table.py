@@ -9,7 +9,7 @@ from typing import Any
 
 from lm.errors import InputError
 from reducer.corpus.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, to_json
+from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json
 
 NEW_COLUMN = "reduced"
 HEADER_WITHIN_LINES = 100
@@ -31,7 +31,7 @@ class Header:
 
     @property
     def line_end(self) -> str:
-        return self.row[len(self.row.rstrip("\r\n")) :] or "\n"
+        return line_end(self.row) or "\n"
 
     @property
     def splits_at(self) -> str:

@@ -1,11 +1,10 @@
 """Plain text: a record is a line, or a hard-wrapped paragraph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.corpus.decoding import LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, to_json
+from reducer.corpus.formats.block import Block, Parsed, Reject, line_end, to_json
 from reducer.text import wrapping
 
 
@@ -24,18 +23,18 @@ class TextBlock(Block):
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         missing_end = "\n" if self.followed else ""
         pairs = zip(reductions, self.lines, strict=True)
-        return "".join([text + (line[len(line.rstrip("\r\n")) :] or missing_end) for text, line in pairs])
+        return "".join([text + (line_end(line) or missing_end) for text, line in pairs])
 
 
-def read_blocks(reader: LineReader, *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
-    for lines in _unwrapped(reader) if unwrap else reader:
+def read_blocks(arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
+    for lines in _unwrapped(arrivals) if unwrap else arrivals:
         yield TextBlock(sum(map(len, lines)), lines, followed) if lines else None
 
 
-def _unwrapped(reader: LineReader) -> Iterator[list[str]]:
+def _unwrapped(arrivals: Iterable[list[str]]) -> Iterator[list[str]]:
     paragraphs = wrapping.Paragraphs()
     paused = False
-    for lines in reader:
+    for lines in arrivals:
         if items := paragraphs.flush() if paused and not lines else paragraphs.feed(lines):
             yield items
         if paused := not lines:

@@ -1,6 +1,5 @@
 """Mining pairs of a lead and its title from articles, and dividing them so that no story is in two parts."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -20,14 +19,13 @@ from reducer.corpus.output import check_not_input, encode
 from reducer.corpus.reading import read_blocks
 from reducer.corpus.sources import find_sources
 from reducer.text.alphabet import fold_points, join_lines
-from reducer.text.segmenting import folded, segment
+from reducer.text.segmenting import folded, segment, unsegment
 from reducer.text.tables import tables
 
 PARTS = ("train", "dev", "test")
 _DROPS = ("empty", "short sapo", "short title", "long title", "low duplicate rate", "repeated sapo", "would leak")
 # Segmented news has an underscore for about every third space. Raw text has one only in a file's or a user's name.
 _SPACES_TO_AN_UNDERSCORE = 10
-_LOOSE_SPACE = re.compile(r" (?:(?=[,.;:!?)”](?: |$))|(?<=[(“] ))")
 
 
 @dataclass(frozen=True)
@@ -166,7 +164,7 @@ def _mine(rules: Filter, segmented: bool | None, block: Block) -> _Mined:
     passes = ~np.any(failures, axis=0)
     records = []
     for index in np.flatnonzero(passes).tolist():
-        text, reference = map(_unsegmented, articles[index]) if given[index] else articles[index]
+        text, reference = map(unsegment, articles[index]) if given[index] else articles[index]
         source, target = tokens[2 * index].strip(), tokens[2 * index + 1].strip()
         records.append(to_json({"text": text, "reference": reference, "source": source, "target": target}) + "\n")
     return _Mined(marks, failures, passes, records, problems)
@@ -174,7 +172,3 @@ def _mine(rules: Filter, segmented: bool | None, block: Block) -> _Mined:
 
 def _is_segmented(text: str) -> bool:
     return _SPACES_TO_AN_UNDERSCORE * text.count("_") > text.count(" ")
-
-
-def _unsegmented(text: str) -> str:
-    return _LOOSE_SPACE.sub("", text.replace("_", " "))

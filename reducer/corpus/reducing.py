@@ -1,0 +1,186 @@
+"""The main job: reducing each batch of records, and writing it in the format that was asked for."""
+
+import functools
+import os
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, groupby, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lm.errors import InputError
+from reducer.budget import Budget
+from reducer.corpus.formats.subtitles import SubtitleBlock
+from reducer.corpus.formats.table import TableBlock
+from reducer.corpus.jobs import PACKAGE, Batch, Done, Job, texts_of
+from reducer.corpus.sources import SUBTITLES, Source
+from reducer.result import Result
+from reducer.subtitles.cues import ReducedCue, Screen
+from reducer.subtitles.markup import shown
+from reducer.views import page
+from reducer.views.diff import diff
+
+if TYPE_CHECKING:
+    from reducer.api import Reducer
+
+_loading = threading.Lock()  # a Dask worker runs batches on several threads
+_LENGTHS = ("max_cps", "max_words", "max_chars", "ratio")
+_ON_SCREEN = tuple(vars(Screen()))
+
+
+@dataclass(frozen=True)
+class Reducing(Job):
+    limits: dict[str, Any] = field(default_factory=dict)  # the options of `Reducer.reduce_cues`, but for `lines`
+    lines: bool = False
+    format: str | None = None  # that of the input, if None
+    method: str = "viterbi"
+    model: str | None = None
+    lm: str | None = None
+    device: str = "auto"
+    colour: bool = False  # the output is a terminal that shows it
+    to_file: bool = False
+
+    @property
+    def on_gpu(self) -> bool:
+        if self.method != "pointer":
+            return False
+        from reducer.pointer.devices import choose_backend
+
+        return choose_backend(self.device) is not choose_backend("cpu")
+
+    def output_format(self, sources: Sequence[Source]) -> str:
+        if self.format:
+            return self.format
+        first, advice = sources[0], "choose one output with --format text or --format jsonl"
+        for source in sources[1:]:
+            if source.format != first.format:
+                raise InputError(f"{first.name} is {first.format} but {source.name} is {source.format}; {advice}")
+            if source.format in SUBTITLES:
+                raise InputError(f"{first.name} and {source.name} cannot share one file; reduce them one at a time")
+        return "table" if first.format in ("csv", "tsv") else first.format
+
+    def frame(self) -> tuple[str, str]:
+        if self.format != "html":
+            return super().frame()
+        own = next(
+            (f"--{name.replace('_', '-')} {self.limits[name]:g}" for name in _LENGTHS if name in self.limits), ""
+        )
+        return page.frame(list(self._levels()), self._opening_level(), own)
+
+    def model_files(self) -> list[Path]:
+        return [*_files(PACKAGE / "bundled"), *_files(self.model), *_files(self.lm), *super().model_files()]
+
+    def prepare(self) -> None:
+        self._reducer()
+
+    def __call__(self, batch: Batch, output_format: str) -> Done:
+        pieces: list[str] = []
+        counts: Counter[str] = Counter()
+        notes: list[str] = []
+        # Subtitles are reduced a file at a time, and other blocks together.
+        for _, blocks in groupby(batch, lambda pair: isinstance(pair[0], SubtitleBlock) and id(pair[0])):
+            some = list(blocks)
+            (block, parsed), texts, results = some[0], texts_of(some), self._reduce(some, self.limits)
+            reductions = list(map(_plain, results)) if isinstance(block, SubtitleBlock) else [r.text for r in results]
+            counts.update(characters=sum(map(len, texts)), characters_kept=sum(map(len, reductions)))
+            if isinstance(block, SubtitleBlock):
+                counts.update([cue.status for cue in results])
+                counts.update(cues=len(results), shortened=sum(bool(cue.cuts) for cue in results))
+                pairs = zip(parsed.records, results, strict=True)
+                notes += [f"{block.place(record)}: {cue.problem}" for record, cue in pairs if cue.problem]
+            else:
+                statuses = Counter(chain.from_iterable([result.statuses for result in results]))
+                counts.update(statuses, sentences=statuses.total())
+            pieces += self._write(some, results, reductions, output_format)
+        return Done("".join(pieces), counts, notes)
+
+    def _reduce(self, batch: Batch, limits: dict[str, Any]) -> list[Any]:
+        block, parsed = batch[0]
+        if isinstance(block, SubtitleBlock):
+            return self._reducer().reduce_cues([record.cue for record in parsed.records], lines=self.lines, **limits)
+        for name in _ON_SCREEN:
+            if name in limits:
+                raise InputError(
+                    f"--{name.replace('_', '-')} is for SRT or WebVTT subtitles; for text, see --max-chars"
+                )
+        return list(self._reducer().reduce_many(texts_of(batch), lines=self.lines, **limits))
+
+    def _write(self, batch: Batch, results: list[Any], reductions: list[str], output_format: str) -> Iterator[str]:
+        if output_format == "html":
+            yield from self._page_records(batch, results)
+            return
+        remaining, remaining_texts = iter(results), iter(reductions)
+        for block, parsed in batch:
+            own, texts = (
+                list(islice(remaining, len(parsed.records))),
+                list(islice(remaining_texts, len(parsed.records))),
+            )
+            if output_format == "jsonl":
+                yield block.as_jsonl(parsed, [_record(result) for result in own])
+            elif output_format == "diff":
+                pairs = zip(parsed.columns[0], own, strict=True)
+                yield from (diff(text, result.cuts, colour=self.colour) + "\n" for text, result in pairs)
+            elif isinstance(block, SubtitleBlock) and not self.format:
+                yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
+            elif isinstance(block, TableBlock) and output_format == "table":
+                yield block.as_table(parsed, texts)
+            else:
+                yield block.as_text(parsed, texts)
+
+    def _page_records(self, batch: Batch, results: list[Any]) -> Iterator[str]:
+        texts, opening, levels = texts_of(batch), self._opening_level(), self._levels()
+        versions = [
+            list(map(_version, results if level == opening else self._reduce(batch, limits)))
+            for level, limits in levels.items()
+        ]
+        for text, topics, *own in zip(
+            texts, self._reducer().topic_words(texts, lines=self.lines), *versions, strict=True
+        ):
+            yield page.record(text, dict(zip(levels, own, strict=True)), opening, topics)
+
+    def _levels(self) -> dict[str, dict[str, Any]]:
+        """The limits at each position of a page's slider, and those that were asked for."""
+        rest = {name: value for name, value in self.limits.items() if name not in _LENGTHS}
+        levels = {str(level): rest | {"ratio": level / 100} for level in page.LEVELS}
+        return levels | {self._opening_level(): self.limits}
+
+    def _opening_level(self) -> str:
+        given = [name for name in _LENGTHS if name in self.limits]
+        ratio = self.limits.get("ratio") if given else Budget().ratio
+        return next((str(level) for level in page.LEVELS if level / 100 == ratio), page.OWN)
+
+    def _reducer(self) -> "Reducer":
+        # A cluster's workers outlive a run, and a model may be trained again under the same name meanwhile.
+        changed = max(map(os.path.getmtime, [*_files(self.model), *_files(self.lm)]), default=0.0)
+        with _loading:
+            return _load(self.model, self.method, self.lm, self.device, changed)
+
+
+def _plain(cue: ReducedCue) -> str:
+    return shown(cue.text).replace("\n", " ")
+
+
+def _record(result: Result | ReducedCue) -> dict[str, Any]:
+    if isinstance(result, Result):
+        return result.record()
+    return {"reduced": _plain(result), "cuts": result.cuts, "status": result.status}
+
+
+def _version(result: Result | ReducedCue) -> page.Version:
+    if isinstance(result, Result):
+        return page.Version(result.text, result.cuts, next((each for each in result.statuses if each != "ok"), "ok"))
+    return page.Version(_plain(result), result.cuts, result.problem or "ok")
+
+
+@functools.lru_cache(maxsize=1)
+def _load(model: str | None, method: str, lm: str | None, device: str, changed: float) -> "Reducer":
+    from reducer.api import Reducer
+
+    return Reducer.load(model=model, method=method, lm=lm, device=device)
+
+
+def _files(path: str | Path | None) -> list[Path]:
+    found = [] if path is None else [Path(path), *sorted(Path(path).rglob("*"))]
+    return [file for file in found if file.is_file()]

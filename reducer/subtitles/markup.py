@@ -1,0 +1,96 @@
+"""Parting a cue's words from what stays whatever is cut: tags, speakers' dashes and names, and notes on sound."""
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+
+_TAG = r"</?[A-Za-z][^<>\n]*>|<[\d:.]+>|\{\\[^{}\n]*\}"
+_ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
+_MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
+_SPEAKER = r"[-–—‐]+(?!\d)|>>|&gt;&gt;|\[[^\[\]\n]*\]"
+_LEAD = re.compile(rf"(?:{_TAG}|{_SPEAKER}|[\s♪♫…\u200e\u200f]|\.\.+|&l[rl]m;)*+")
+_NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]* ?){1,3}):(?: +|$)")
+_TRAIL = re.compile(rf"(?:{_TAG}|[\s♪♫…]|\.\.+)++($)?")
+_NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
+_NEXT_SPEAKER = re.compile(r"(?<=[.!?…] )(?=[-–—] )")
+
+
+class Part(NamedTuple):
+    raw: str
+    shown: str  # empty for a tag
+
+
+class Line(NamedTuple):
+    lead: str  # tags and marks, as written
+    body: list[Part]
+    trail: str
+    words: str  # what is shown of the body
+    start: int  # of `words`, in what is shown of the cue
+
+    @property
+    def names_speaker(self) -> bool:
+        return bool(_NEW_SPEAKER.search(re.sub(r"<(?!v[ .])[^<>]*>", "", self.lead)))
+
+
+def shown(raw: str) -> str:
+    """The text that a viewer sees."""
+    return _MARKUP.sub(lambda match: _show(match[0]), raw)
+
+
+def width(text: str) -> int:
+    return len(unicodedata.normalize("NFC", text))
+
+
+def reading_length(text: str) -> int:
+    """The characters that a viewer reads in what is shown: spaces count, and line breaks do not."""
+    return sum(width(line.strip()) for line in text.split("\n"))
+
+
+def read_lines(raw: str) -> list[Line]:
+    """A second speaker on the same line gets a line of their own."""
+    lines, start = [], 0
+    for written in raw.split("\n"):
+        for turn in _NEXT_SPEAKER.split(written):
+            lines.append(_read_line(turn, start))
+            start += len(shown(turn))
+        start += 1
+    return [line for line in lines if line.words or line.lead]
+
+
+def _read_line(raw: str, start: int) -> Line:
+    first = _lead_end(raw, 0)
+    if (name := _NAME.match(raw, first)) and all(word[0].isupper() for word in name[1].split()):
+        first = _lead_end(raw, name.end())
+    last = next((match.start() for match in _TRAIL.finditer(raw, first) if match[1] is not None), len(raw))
+    pieces = _MARKUP.split(raw[first:last])
+    body = [Part(piece, _show(piece) if odd % 2 else piece) for odd, piece in enumerate(pieces) if piece]
+    words, lead, trail = "".join([part.shown for part in body]), raw[:first], raw[last:]
+    return Line(_squeezed(lead, True, not words), body, _squeezed(trail, False, True), words, start + len(shown(lead)))
+
+
+def _squeezed(marks: str, opens: bool, closes: bool) -> str:
+    """Without the spaces that would show doubled, or at the line's start or end."""
+    if not marks:
+        return marks
+    squeezed, spaced, left = "", opens, len("".join(shown(marks).split()))
+    for odd, piece in enumerate(_MARKUP.split(marks)):
+        for unit in [piece] if odd % 2 else piece:
+            visible = _show(unit) if odd % 2 else unit
+            if not (visible.isspace() and (spaced or (closes and not left))):
+                squeezed += unit
+                spaced = visible.isspace() if visible else spaced
+                left -= len(visible.strip())
+    return squeezed
+
+
+def _lead_end(raw: str, at: int) -> int:
+    lead = _LEAD.match(raw, at)
+    return lead.end() if lead else at
+
+
+def _show(markup: str) -> str:
+    if not markup.startswith("&"):
+        return ""
+    character = html.unescape(markup)
+    return character if len(character) == 1 and character not in "\r\n" else markup

@@ -1,0 +1,1 @@
+"""Showing what was cut: in the terminal, and on a page."""
