@@ -317,10 +317,8 @@ def train_lm_command(files: tuple[str, ...], output: str, quiet: bool, **how: An
 
     FILES hold raw text, which is segmented on the way, or --segmented text.
     """
-    from reducer.corpus.output import check_not_input
     from reducer.ngrams import train_lm
 
-    check_not_input(output, files or ["-"])
     explain_compiling()
     summary = train_lm(files, output, show_progress=not quiet and sys.stderr.isatty(), **how)
     for message in summary.notes if quiet else [*summary.notes, f"{output}: {summary}"]:

@@ -12,7 +12,7 @@ from reducer.evaluation.reports import rouge_table
 from reducer.evaluation.rouge import evaluate
 from reducer.evaluation.systems import Row
 from reducer.methods.pointer import Pointer
-from reducer.model import Model
+from reducer.model.saved import Model
 from reducer.pointer.decoding import Decoder
 
 

@@ -17,7 +17,7 @@ from reducer import Reducer
 from reducer.methods.junctions import Junctions
 from reducer.methods.paper import Paper
 from reducer.methods.viterbi import Viterbi
-from reducer.model import BUNDLED_NGRAMS, Model
+from reducer.model.saved import BUNDLED_NGRAMS, Model
 from reducer.training.sources import held_out_rows, rows, vcc
 
 System = Callable[[str, int], str]

@@ -2,10 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -24,13 +24,23 @@ def map_in_order(
     if len(first) < 2:  # not worth starting a thread
         yield from map(function, first)
         return
-    pending: deque[Future[Outcome]] = deque()
+    items = chain(iter(first), items)  # which lets go of the two as soon as they are taken
+    del first
     with ThreadPoolExecutor(threads) as pool:
-        pending.extend(pool.submit(function, item) for item in first)
-        del first
-        for item in items:
-            pending.append(pool.submit(function, item))
-            while len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
+        yield from in_order(lambda item: pool.submit(function, item), items, lambda: threads)
+
+
+def in_order(submit: Callable[[Item], Any], items: Iterable[Item | None], room: Callable[[], int]) -> Iterator[Any]:
+    """The results of the futures that `submit` makes, with up to `room()` left under way after each item.
+
+    None is a pause in the input, on which all are finished.
+    """
+    pending: deque[Any] = deque()
+    for item in items:
+        if item is not None:
+            pending.append(submit(item))
+        most = 0 if item is None else room()
+        while len(pending) > most:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -16,7 +16,7 @@ from reducer.methods.deletion import DeletionMethod
 from reducer.methods.junctions import Junctions
 from reducer.methods.paper import Paper
 from reducer.methods.viterbi import Viterbi
-from reducer.model import BUNDLED_NGRAMS, Model
+from reducer.model.saved import BUNDLED_NGRAMS, Model
 from reducer.result import Result
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
 from reducer.text.analysis import Batch, analyse, in_batches

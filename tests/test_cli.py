@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from cli import main
 from reducer import Reducer
@@ -27,14 +26,9 @@ def reducer():
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def folder(reduce):
     Path("a.txt").write_bytes(f"{FIRST}\n".encode())
     Path("b.txt").write_bytes(f"{SECOND}\n".encode())
-
-
-def reduce(*arguments, stdin=""):
-    return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
 
 
 def start(*arguments, **options):
@@ -52,7 +46,7 @@ def start(*arguments, **options):
         (["--max-words", "9", "--lines"], {"max_words": 9, "lines": True}),
     ],
 )
-def test_the_command_gives_what_the_api_gives(reducer, arguments, options):
+def test_the_command_gives_what_the_api_gives(reduce, reducer, arguments, options):
     text = f"{FIRST} {SECOND}"
     result = reducer.reduce(text, **options)
     assert result.text != text
@@ -61,31 +55,31 @@ def test_the_command_gives_what_the_api_gives(reducer, arguments, options):
     assert record == json.loads(json.dumps({"text": text, **result.record()}))
 
 
-def test_the_method_can_be_chosen():
+def test_the_method_can_be_chosen(reduce):
     assert reduce("--method", "paper", "a.txt").stdout == Reducer.load(method="paper").reduce(FIRST).text + "\n"
 
 
-def test_files_and_standard_input_are_read_in_order_and_summed_up():
+def test_files_and_standard_input_are_read_in_order_and_summed_up(reduce):
     result = reduce("b.txt", "-", "a.txt", "--ratio", "1", stdin="Mưa.")
     assert result.stdout == f"{SECOND}\nMưa.\n{FIRST}\n"
     assert result.stderr.startswith("reduce: 3 records, 3 sentences, 100% of characters kept")
     assert reduce("a.txt", "--quiet").stderr == ""
 
 
-def test_lines_gives_a_record_for_every_line():
+def test_lines_gives_a_record_for_every_line(reduce):
     text = "Trời đã tối hẳn. Lũ trẻ vẫn còn chơi ngoài sân.\n\nBố tôi vừa mới đi làm về.\n"
     records = list(map(json.loads, reduce("--lines", "--format", "jsonl", stdin=text).stdout.splitlines()))
     assert [len(record["sentences"]) for record in records] == [1, 0, 1]
     assert records[1]["reduced"] == ""
 
 
-def test_a_wrapped_paragraph_is_one_line_unless_lines_are_sentences():
+def test_a_wrapped_paragraph_is_one_line_unless_lines_are_sentences(reduce):
     wrapped = FIRST.replace(" cho ", "\ncho ") + "\n"
     assert reduce(stdin=wrapped).stdout == reduce("a.txt").stdout
     assert reduce("--lines", stdin=wrapped).stdout.count("\n") == 2
 
 
-def test_records_keep_their_format_and_fields(reducer):
+def test_records_keep_their_format_and_fields(reduce, reducer):
     Path("a.csv").write_text(f"id;body\n7;{FIRST}\n", encoding="utf-8-sig")
     assert reduce("a.csv", "--field", "body", "-o", "out.csv").stdout == ""
     with open("out.csv", encoding="utf-8", newline="") as stream:
@@ -96,21 +90,21 @@ def test_records_keep_their_format_and_fields(reducer):
     assert list(record) == ["id", "text", "reduced", "sentences"]
 
 
-def test_half_an_emoji_in_json_survives():
+def test_half_an_emoji_in_json_survives(reduce):
     line = json.dumps({"text": "Mưa \ud83d rồi."})
     assert (
         json.loads(reduce("--input-format", "jsonl", "--ratio", "1", stdin=line).stdout)["reduced"] == "Mưa \ud83d rồi."
     )
 
 
-def test_sentences_that_miss_their_limit_are_counted_even_when_quiet():
+def test_sentences_that_miss_their_limit_are_counted_even_when_quiet(reduce):
     result = reduce("--quiet", "--max-words", "2", "--keep", "ba bao gạo", stdin=FIRST)
     assert result.exit_code == 0
     assert "1 over" in result.stderr
 
 
 @pytest.mark.parametrize("text", ["", " \n\t\n"])
-def test_input_without_words_comes_back_as_it_is(text):
+def test_input_without_words_comes_back_as_it_is(reduce, text):
     result = reduce("-", "--max-words", "5", stdin=text)
     assert (result.exit_code, result.stdout) == (0, text)
     assert "nan" not in result.stderr.lower()
@@ -119,7 +113,7 @@ def test_input_without_words_comes_back_as_it_is(text):
         assert stream.read() == text
 
 
-def test_segment():
+def test_segment(reduce):
     assert reduce("segment", stdin="Học sinh đi học. Trời mưa.\n\n").stdout == "Học_sinh đi học .\nTrời mưa .\n"
     assert reduce("segment", "--lines", stdin="Mưa. Gió.\n\nNắng.").stdout == "Mưa . Gió .\n\nNắng .\n"
     assert reduce("segment", "--tags", stdin="Học sinh đi học.").stdout.startswith("Học_sinh/N đi/V")
@@ -158,7 +152,7 @@ def test_segment():
         (["train", "a.csv"], "--output"),
     ],
 )
-def test_a_mistake_gets_one_line_and_changes_nothing(arguments, message):
+def test_a_mistake_gets_one_line_and_changes_nothing(reduce, arguments, message):
     Path("latin.txt").write_bytes("Đi ăn".encode("cp1258"))
     Path("a.csv").write_text("text\na\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
@@ -170,14 +164,14 @@ def test_a_mistake_gets_one_line_and_changes_nothing(arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_file_named_like_a_command():
+def test_a_file_named_like_a_command(reduce):
     Path("a.txt").rename("segment")
     assert reduce("./segment", "--ratio", "1").stdout == reduce("--ratio", "1", "segment").stdout == FIRST + "\n"
     assert "./segment" in reduce("segment").stderr
 
 
 @posix_only
-def test_an_input_is_recognised_under_any_name():
+def test_an_input_is_recognised_under_any_name(reduce):
     os.symlink("a.txt", "soft")
     os.link("a.txt", "hard")
     assert reduce("a.txt", "-o", "soft").exit_code == reduce("a.txt", "-o", "hard").exit_code == 1
@@ -188,7 +182,7 @@ def test_an_input_is_recognised_under_any_name():
 
 
 @posix_only
-def test_output_keeps_links_permissions_and_devices():
+def test_output_keeps_links_permissions_and_devices(reduce):
     os.symlink("b.txt", "link")
     os.chmod("b.txt", 0o600)
     reduce("a.txt", "--ratio", "1", "-o", "link")
@@ -211,7 +205,7 @@ def test_slow_input_is_answered_line_by_line_in_any_locale(reducer):
 
 
 @posix_only
-def test_a_closed_pipe_is_quiet(reducer):
+def test_a_closed_pipe_is_quiet(reduce, reducer):
     Path("many.txt").write_bytes(Path("a.txt").read_bytes() * 20_000)
     assert reduce("a.txt").exit_code == 0  # the kernels are now compiled, so there will be no note about that
     with start("many.txt", "--jobs", "2") as process:
@@ -250,7 +244,7 @@ def test_help_lists_the_commands_and_imports_nothing_heavy():
 
 
 @pytest.mark.parametrize("name", ["", *main.commands])
-def test_every_option_is_in_the_manual(name):
+def test_every_option_is_in_the_manual(reduce, name):
     manual = (Path(__file__).parent.parent / "docs" / "commands.md").read_text(encoding="utf-8")
     shown = reduce(*name.split(), "--help").stdout
     options = {word.strip(",.;") for word in shown.split() if word.startswith("--")}

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from native.guards.conditions import guard_conditions
 from native.guards.cues import INSIDE, LEADS
-from native.guards.frames import guard_conditions, guard_denials, guard_scopes, guard_speakers, guard_subjects
 from native.guards.phrases import guard_links, guard_nouns, guard_numbers
 from native.guards.punctuation import body_end, guard_pairs, weld
+from native.guards.scopes import guard_scopes
 from native.guards.sentence import Guards, Words
+from native.guards.speakers import guard_denials, guard_speakers
+from native.guards.subjects import guard_subjects
 from native.jit import kernel
 from native.search.lattice import NEVER, Lattice
 from native.text.kinds import CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, STOP, SYMBOL, Units

@@ -2,15 +2,17 @@
 
 "Keep X only with Y" is a limit on arcs whenever X lies in a stretch that touches Y: no arc may jump over Y into that
 stretch. So two numbers a word carry any number of rules, and the search stays exact.
+
+In the rules of meaning, `end` is the word after a sentence's last, closing punctuation left out.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from native.guards.cues import AUXILIARY, CONTRAST, COPULA, INSIDE, LINK, NEGATION, PASSIVE
+from native.guards.cues import AUXILIARY, CONTRAST, COPULA, EVALUATES, INSIDE, LINK, NEGATION, PASSIVE, SPEAKER
 from native.jit import step
-from native.text.kinds import ADJECTIVE, CLOSE, COMMA, ELLIPSIS, OPEN, PRONOUN, SYMBOL, UNIT, VERB
+from native.text.kinds import ADJECTIVE, CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, PRONOUN, SYMBOL, UNIT, VERB
 
 _LIST_ITEM = 5
 
@@ -139,3 +141,27 @@ def find_predicate(words: Words, start: int, stop: int) -> int:
         if depth <= 0 and is_predicate(words, at) and not words.cue[at] & (AUXILIARY | PASSIVE | INSIDE):
             return at
     return stop
+
+
+@step
+def clause_start(words: Words, first: int, at: int) -> int:
+    while at > first and not is_pause(words, at - 1):
+        at -= 1
+    return at
+
+
+@step
+def is_personal(words: Words, start: int, end: int) -> bool:
+    """Whether reported words speak of "I" or "we", pass judgement, or are quoted at length."""
+    for at in range(start, end):
+        if words.cue[at] & (SPEAKER | EVALUATES) or (words.shape[at] == OPEN_QUOTE and at <= start + 1):
+            return True
+    return False
+
+
+@step
+def stick_to_predicate(words: Words, after: int, stop: int) -> None:
+    """The words before `after` must not pass to a later predicate, or be left without one."""
+    predicate = find_predicate(words, after, stop)
+    if after < stop:
+        need_after(words, after - 1, predicate if predicate < stop else after, min(predicate, stop - 1))

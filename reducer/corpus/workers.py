@@ -6,18 +6,19 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lm.errors import InputError
+from lm.threads import in_order
 from reducer.extras import require
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
+_AHEAD = 3  # batches under way for each worker
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 def on_threads(work: Callable[[Item], Outcome], items: Iterable[Item | None], count: int) -> Iterator[Outcome]:
     pool = ThreadPoolExecutor(count)
     try:
-        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: count)
+        yield from in_order(lambda item: pool.submit(work, item), items, lambda: _AHEAD * count)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -40,7 +41,7 @@ def in_processes(
     context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
     try:
-        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: count)
+        yield from in_order(lambda item: pool.submit(work, item), items, lambda: _AHEAD * count)
     except BrokenProcessPool as error:
         raise ChildProcessError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
     finally:
@@ -62,8 +63,10 @@ def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], ad
         try:
             if not client.nthreads():
                 log.warning("%s has no workers yet; waiting for one", address)
-            yield from _in_order(
-                lambda item: client.submit(work, item, pure=False), items, lambda: sum(client.nthreads().values())
+            yield from in_order(
+                lambda item: client.submit(work, item, pure=False),
+                items,
+                lambda: _AHEAD * sum(client.nthreads().values()),
             )
         except KilledWorker as error:
             raise ChildProcessError(f"{address}: several workers died on one batch; give them more memory") from error
@@ -71,19 +74,6 @@ def on_cluster(work: Callable[[Item], Outcome], items: Iterable[Item | None], ad
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise ConnectionError(f"{address}: the connection to the scheduler was lost") from error
-
-
-def _in_order(submit: Callable[[Item], Any], items: Iterable[Item | None], workers: Callable[[], int]) -> Iterator[Any]:
-    """Keep three items under way for each worker. None is a pause in the input, on which all are finished."""
-    pending: deque[Any] = deque()
-    for item in items:
-        if item is not None:
-            pending.append(submit(item))
-        room = 0 if item is None else 3 * workers()
-        while len(pending) > room:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
 
 
 def _start_worker() -> None:

@@ -16,7 +16,7 @@ from lm.files import StrPath
 from native.hashing import build_table, find_all
 from reducer.corpus.reading import read_records, read_texts
 from reducer.corpus.sources import find_sources
-from reducer.model import Model
+from reducer.model.saved import Model
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.counting import WordCounts
 from reducer.text.tables import pack_words

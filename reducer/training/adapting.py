@@ -9,7 +9,7 @@ from lm.files import StrPath
 from reducer.corpus.reading import read_records
 from reducer.extras import require
 from reducer.methods.task import PIECE_WORDS
-from reducer.model import Model
+from reducer.model.saved import Model
 from reducer.training.examples import from_pairs
 
 _EPOCHS = 4

@@ -4,17 +4,22 @@ import functools
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lm.files import reading
 from native.text import kinds
+from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches
+from reducer.text.rebuilding import Selection, build_results
+from reducer.text.segmenting import unsegment
 from reducer.training.examples import SPANS_STYLE, VCC_STYLE, Example, from_levels, from_pairs, parse_marked
 
-# Every twentieth article is never trained on, and neither is every fourth cluster of VCC.
+# Every twentieth article or spoken line is never trained on, and neither is every fourth cluster of VCC.
 _HELD_OUT_ROWS = 20
 _HELD_OUT_CLUSTERS = 4
 _ASIDE = 32
@@ -25,6 +30,8 @@ _HARD = re.compile(
     r"bác bỏ|từ chối|theo lời|nhận định|lo ngại|hy vọng|dự báo|đề xuất|tưởng|tôi|mình|nhé)\b|, theo |\?",
     re.IGNORECASE,
 )
+_QUOTATION = re.compile(r"[“\"]([^“”\"]{25,600})[”\"]")
+_PERSONAL = re.compile(r"\b(tôi|em|tao|mày|mình|cháu|tui|ạ|nhé|đâu|chứ|đấy|lắm|thôi)\b|[?!]", re.IGNORECASE)
 
 
 def rows(path: Path) -> Iterator[dict[str, Any]]:
@@ -62,6 +69,30 @@ def labelled_examples(data: Path, labels: Path) -> tuple[list[Example], list[Exa
     examples = from_levels(*zip(*marked, strict=True)) + _from_rows(vcc(data, held_out=False), VCC_STYLE)
     examples = [example for example in examples if example.kept.shape[1] <= _MOST_WORDS]
     return [example for at, example in enumerate(examples) if at % _ASIDE], examples[::_ASIDE]
+
+
+def spoken_examples(labels: Path, *, held_out: bool = False) -> list[Example]:
+    lines = (labels / "spoken.txt").read_text(encoding="utf-8").splitlines()
+    marked = [parse_marked(line) for number, line in enumerate(lines) if (number % _HELD_OUT_ROWS == 0) == held_out]
+    return from_levels(*zip(*marked, strict=True))
+
+
+def spoken_sentences(data: Path, examples: Sequence[Example], quoted: int) -> list[str]:
+    """The labelled sentences; their reductions, which are as tight as real subtitles; and speech quoted in the news."""
+    sample = {example.text for example in examples}
+    for start in range(0, len(examples), 1000):
+        some = examples[start : start + 1000]
+        batch = analyse([example.text for example in some], WHOLE_TEXTS)
+        for level in 0, 1:
+            kept = Selection(np.concatenate([example.kept[level] for example in some]), np.zeros(len(some), np.int64))
+            sample.update(result.text for result in build_results(batch, kept, [""] * len(some)))
+    bodies = (
+        row["body"] for name in ("news-topics", "news-segmented") for row in training_rows(data / f"{name}.jsonl.xz")
+    )
+    quotations = (unsegment(match.strip()) for body in bodies for match in _QUOTATION.findall(body))
+    said = sorted({text for text in _sentences(quotations) if len(text.split()) <= 26 and _PERSONAL.search(text)})
+    chance = random.Random(0)
+    return chance.sample(sorted(sample), len(sample)) + chance.sample(said, min(quoted, len(said)))
 
 
 def held_out_examples(data: Path) -> list[Example]:

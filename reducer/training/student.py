@@ -16,7 +16,7 @@ from native.hashing import build_table, find_all
 from native.network.forward import END_ROW, START_ROW
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
 from native.text.sentences import WHOLE_TEXTS
-from reducer.network import Features
+from reducer.model.network import Features
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.counting import WordCounts
 from reducer.text.tables import pack_words, unpack_words
@@ -106,7 +106,12 @@ def _word_vectors(ids: np.ndarray, count: int) -> Tensor:
 
 
 def distil(
-    student: Student, texts: Sequence[str], arcs: np.ndarray, epochs: int, checkpoint: Path | None = None
+    student: Student,
+    texts: Sequence[str],
+    arcs: np.ndarray,
+    epochs: int,
+    checkpoint: Path | None = None,
+    rate: float = 5e-3,
 ) -> Student:
     """Match the teacher's distribution over paths, in a random style and with a random reward for each word."""
     sentences = student.describe(texts)
@@ -126,7 +131,7 @@ def distil(
         loss.backward()
         return loss.item()
 
-    optimiser = torch.optim.AdamW(student.parameters(), lr=5e-3, weight_decay=0.03, fused=True)
+    optimiser = torch.optim.AdamW(student.parameters(), lr=rate, weight_decay=0.03, fused=True)
     fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, checkpoint)
     return student
 

@@ -65,7 +65,10 @@ def _count(sentence: Pieces) -> int:
 
 def train_teacher(examples: Sequence[Example], checkpoint: Path, epochs: int = 3, encoder: str = ENCODER) -> Teacher:
     torch.manual_seed(0)
-    teacher = Teacher(encoder)
+    return teach(Teacher(encoder), examples, checkpoint, epochs)
+
+
+def teach(teacher: Teacher, examples: Sequence[Example], checkpoint: Path, epochs: int) -> Teacher:
     sentences = teacher.pieces([example.text for example in examples])
     groups = [
         {"params": [weight for weight in teacher.encoder.parameters() if weight.requires_grad], "lr": 7e-5},
@@ -110,8 +113,8 @@ def score_corpus(teacher: Teacher, texts: Sequence[str], folder: Path) -> None:
                 np.savez(stream, text=np.array("\n".join(some)), arcs=arcs)
 
 
-def read_scores(folder: Path) -> tuple[list[str], np.ndarray]:
+def read_scores(*folders: Path) -> tuple[list[str], np.ndarray]:
     """The sentences of every shard, and their arcs end to end."""
-    shards = [np.load(path) for path in sorted(folder.glob("*.npz"))]
+    shards = [np.load(path) for folder in folders for path in sorted(folder.glob("*.npz"))]
     texts = [text for shard in shards for text in shard["text"].item().split("\n")]
     return texts, np.concatenate([shard["arcs"] for shard in shards])

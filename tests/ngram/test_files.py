@@ -93,7 +93,7 @@ def test_a_model_that_knows_few_of_the_words_is_pointed_out():
 
 
 def test_an_input_is_never_overwritten():
-    with pytest.raises(InputError, match="also an input"):
+    with pytest.raises(InputError, match="both an input and the output"):
         train_lm(["raw.txt"], "./raw.txt")
 
 

@@ -11,8 +11,8 @@ from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
 from reducer import Reducer
 from reducer.methods.junctions import Junctions
-from reducer.model import Model
-from reducer.network import Network
+from reducer.model.network import Network
+from reducer.model.saved import Model
 from reducer.text.analysis import analyse
 from reducer.text.segmenting import segment
 from reducer.topics.training import count_topics

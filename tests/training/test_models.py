@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reducer import InputError, Reducer
-from reducer.model import BUNDLED_MODEL, Model
+from reducer.model.saved import BUNDLED_MODEL, Model
 from reducer.text.analysis import analyse
 from reducer.text.tables import unpack_words
 from reducer.topics.training import train_topics

@@ -1,70 +1,26 @@
-"""N-gram models on users' files: reading and segmenting text for `lm` to train on or to score."""
+"""Scoring users' text, raw or segmented, with an n-gram model."""
 
 import math
-import os
-import re
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
-from lm.errors import InputError
 from lm.files import StrPath
-from lm.lexicon import RESERVED
 from lm.lines import in_blocks
 from lm.model import LanguageModel, Scores
 from lm.threads import map_in_order, usable_cores
-from lm.training.trainer import Summary, train
-from lm.training.workspace import Progress
 from reducer.corpus.reading import read_texts
-from reducer.corpus.sources import STANDARD_STREAM
 
 _BLOCK_CHARACTERS = 100_000
-# The segmenter's peak, with so many threads, on the run that compiles it and builds its tables.
-_SEGMENTER_BYTES, _SEGMENTERS_UNDER_A_CAP = 144 << 20, 4
-_RESERVED = re.compile("|".join(RESERVED))
 _SUSPECT_SHARE = 0.3  # of unknown words
 
 # Scores the sentences of some texts, and says where each text's sentences start, and then where they end.
 _Scorer = Callable[[list[str]], tuple[Scores, np.ndarray]]
-
-
-def train_lm(
-    paths: Sequence[StrPath],
-    output: StrPath,
-    *,
-    segmented: bool = False,
-    lines: bool = False,
-    field: str = "text",
-    encoding: str = "utf-8",
-    vocabulary_file: StrPath | None = None,
-    jobs: int | None = None,
-    show_progress: bool = False,
-    **options: Any,
-) -> Summary:
-    """Train on files of raw or `segmented` text. The other options are those of `lm.training.trainer.train`."""
-    output = "/dev/stdout" if output == STANDARD_STREAM else output
-    for path in filter(None, [*paths, vocabulary_file]):
-        if options.get("prune") and str(path).isdigit() and not os.path.exists(path):
-            raise InputError(f"{path}: no such file; the counts of --prune are joined by commas, as in --prune 0,0,1")
-        if os.path.isfile(path) and os.path.isfile(output) and os.path.samefile(path, output):
-            raise InputError(f"{output}: is also an input; choose another name for the model")
-    texts: Iterable[str] = read_texts(paths, field=field, encoding=encoding, unwrap=not (segmented or lines))
-    if not segmented:
-        threads = jobs or usable_cores()
-        if options.get("memory") is not None:
-            threads = min(threads, _SEGMENTERS_UNDER_A_CAP)
-        texts, options["source_bytes"] = _segmented(texts, lines, threads), _SEGMENTER_BYTES
-    if vocabulary_file is not None:
-        options["vocabulary"] = read_texts([vocabulary_file], encoding=encoding)
-    with _progress_bar(show_progress) as progress:
-        return train(texts, output, jobs=jobs, progress=progress, **options)
 
 
 @dataclass
@@ -143,8 +99,8 @@ def _score_segmented(model: LanguageModel, texts: list[str]) -> tuple[Scores, np
     return model.score_block(list(chain.from_iterable(sentences))), np.cumsum([0, *map(len, sentences)])
 
 
-# The next two import the segmenter only when it is needed: segmented text is spared its time and memory.
 def _raw_scorer(model: LanguageModel, lines: bool) -> _Scorer:
+    # Imported here, so that segmented text is spared the segmenter's time and memory.
     from native.text.sentences import SENTENCES, WHOLE_LINES
     from reducer.text.analysis import analyse
     from reducer.text.matching import Vocabulary
@@ -157,35 +113,3 @@ def _raw_scorer(model: LanguageModel, lines: bool) -> _Scorer:
         return model.score_ids(ids, starts[batch.bounds[1:]]), batch.text_sentences
 
     return score
-
-
-def _segmented(texts: Iterable[str], lines: bool, threads: int) -> Iterator[str]:
-    from reducer.text.segmenting import segment
-    from reducer.text.tables import tables
-
-    def segment_block(block: list[str]) -> str:
-        # The segmenter would break reserved symbols into words. They go round it, for the trainer to count and skip.
-        reserved = [f"{symbol} " for text in block for symbol in _RESERVED.findall(text)]
-        cleaned = [unicodedata.normalize("NFC", _RESERVED.sub(" ", text)) for text in block]
-        sentences = "".join(segment(cleaned, lines=lines))
-        return sentences and "".join(reserved) + sentences
-
-    tables()  # once, rather than in every thread
-    yield from filter(None, map_in_order(segment_block, in_blocks(texts, _BLOCK_CHARACTERS), threads))
-
-
-@contextmanager
-def _progress_bar(wanted: bool) -> Iterator[Progress | None]:
-    if not wanted:
-        yield None
-        return
-    from tqdm import tqdm
-
-    def show(stage: str, done: int, total: int | None) -> None:
-        if stage != bar.desc:
-            bar.set_description_str(stage, refresh=False)
-            bar.reset(total or math.inf)
-        bar.update(done - bar.n)
-
-    with tqdm(unit="", unit_scale=True, miniters=1, leave=False) as bar:
-        yield show

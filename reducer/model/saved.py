@@ -7,11 +7,11 @@ from typing import NamedTuple
 from lm import store
 from lm.errors import InputError
 from lm.files import StrPath
-from reducer.network import check_network
+from reducer.model.network import check_network
 from reducer.topics.scoring import Topics
 
-BUNDLED_MODEL = Path(__file__).parent / "bundled" / "model"
-BUNDLED_NGRAMS = Path(__file__).parent / "bundled" / "ngrams"
+BUNDLED_MODEL = Path(__file__).parents[1] / "bundled" / "model"
+BUNDLED_NGRAMS = Path(__file__).parents[1] / "bundled" / "ngrams"
 _KIND, _VERSION = "deletion", 1
 
 

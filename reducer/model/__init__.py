@@ -1,0 +1,1 @@
+"""What the deletion methods have learned: the saved model, and its network at run time."""
