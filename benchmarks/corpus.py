@@ -25,7 +25,6 @@ from reducer.text.segmenting import segment
 # The peak is read at exit from /proc: the one in `rusage` would start from this benchmark's own.
 _REPORT_PEAK = "[line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line][0]"
 _COMMAND = f"import atexit; atexit.register(lambda: print({_REPORT_PEAK})); from cli import main; main()"
-_ROOT = Path(__file__).parent.parent
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -37,8 +36,10 @@ def seconds(action: Callable[[], object]) -> float:
 def command(*arguments: object) -> tuple[float, float]:
     """Seconds from start to exit, and the main process's peak memory in MB."""
     started = time.perf_counter()
-    shown = subprocess.check_output([sys.executable, "-c", _COMMAND, *map(str, arguments)], cwd=_ROOT)
-    return time.perf_counter() - started, int(shown.split()[-1]) / 1024
+    process = subprocess.run([sys.executable, "-c", _COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    if process.returncode:
+        raise click.ClickException(process.stderr)
+    return time.perf_counter() - started, int(process.stdout.split()[-1]) / 1024
 
 
 def compare(name: str, arguments: list[str], api: Callable[[], object], folder: Path, jobs: int) -> None:
