@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from native.corpus.lines import read_line
+from native.corpus.lines import Text, read_line
 from native.hashing import BASE, scramble
 from native.jit import kernel, step
 
@@ -24,13 +24,13 @@ def _whole(syllables: np.ndarray, start: int, end: int) -> np.uint64:
 
 
 @kernel
-def describe(letters: np.ndarray, kinds: np.ndarray, counts: np.ndarray, marks: np.ndarray) -> None:
+def describe(text: Text, counts: np.ndarray, marks: np.ndarray) -> None:
     """Fill a row of `counts` and of `marks` for each two lines of segmented, folded text: a lead, then its title."""
-    lead, title, syllables = np.empty((3, len(letters)), np.uint64)
+    lead, title, syllables = np.empty((3, len(text.letters)), np.uint64)
     least = np.empty(2 * _BANDS, np.uint64)
     at = np.int64(0)
     for pair in range(len(counts)):
-        lead_words, count, at = read_line(letters, kinds, at, lead, syllables)
+        lead_words, count, at = read_line(text, at, lead, syllables)
         marks[pair, WHOLE_LEAD] = scramble(_whole(syllables, np.int64(0), count) + BASE)
         for row in range(len(least)):
             least[row] = ~np.uint64(0)
@@ -41,7 +41,7 @@ def describe(letters: np.ndarray, kinds: np.ndarray, counts: np.ndarray, marks: 
         for band in range(_BANDS):
             marks[pair, FIRST_BAND + band] = scramble(least[2 * band] * BASE + least[2 * band + 1])
 
-        title_words, count, at = read_line(letters, kinds, at, title, syllables)
+        title_words, count, at = read_line(text, at, title, syllables)
         marks[pair, WHOLE_TITLE] = scramble(_whole(syllables, np.int64(0), count))
         table = np.zeros(4 * lead_words + 1, np.uint64)
         for word in range(lead_words):

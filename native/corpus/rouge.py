@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from native.corpus.lines import read_line
+from native.corpus.lines import Text, read_line
 from native.jit import kernel, step
 
 
 @kernel
-def read_syllables(letters: np.ndarray, kinds: np.ndarray, keys: np.ndarray, bounds: np.ndarray) -> None:
+def read_syllables(text: Text, keys: np.ndarray, bounds: np.ndarray) -> None:
     """Fill `keys` with each line's syllables, and `bounds[1:]` with the end of each line's."""
-    words = np.empty(len(letters), np.uint64)
+    words = np.empty(len(text.letters), np.uint64)
     at = np.int64(0)
     for line in range(len(bounds) - 1):
-        _, count, at = read_line(letters, kinds, at, words, keys[bounds[line] :])
+        _, count, at = read_line(text, at, words, keys[bounds[line] :])
         bounds[line + 1] = bounds[line] + count
 
 

@@ -51,6 +51,9 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     ECHO,  # comes twice, as in "the more ... the more"
     RESTRICTOR,  # opens a sentence by saying whom it holds for
     THEN,
+    ASKS,  # who, what, where: makes a question, or with ALL a claim about everything
+    ALL,
+    DENIES,  # "where" at the end of a statement, which it negates
     SECOND_HALF,  # of a dictionary word that the segmenter split
     BETWEEN,
     AND_,
@@ -60,7 +63,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     IF_VERB,  # limits nothing unless it is tagged as a verb
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
-) = (1 << bit for bit in range(51))
+) = (1 << bit for bit in range(54))
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase

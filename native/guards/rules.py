@@ -6,6 +6,7 @@ from native.guards.conditions import guard_conditions
 from native.guards.cues import INSIDE, LEADS
 from native.guards.phrases import guard_links, guard_nouns, guard_numbers
 from native.guards.punctuation import body_end, guard_pairs, weld
+from native.guards.questions import guard_questions
 from native.guards.scopes import guard_scopes
 from native.guards.sentence import Guards, Words
 from native.guards.speakers import guard_denials, guard_speakers
@@ -15,6 +16,7 @@ from native.search.lattice import NEVER, Lattice
 from native.text.kinds import CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, STOP, SYMBOL, Units
 
 _SOFT_COST = 2.0
+_QUESTION_MARK = ord("?")
 
 
 @kernel
@@ -46,6 +48,7 @@ def apply_rules(
             guards.soft_earliest[at], guards.soft_latest[at] = first - 1, end
         weld(words, units, text, guards.welded, first, end)
         guard_pairs(words, units, text, first, end, stack)
+        asks = text[units.end[end - 1] - 1] == _QUESTION_MARK
         end = body_end(units.shape, first, end)
         if meaning:
             guard_links(words, first, end)
@@ -56,6 +59,7 @@ def apply_rules(
             guard_denials(words, first, end)
             guard_speakers(words, first, end)
             guard_subjects(words, first, end)
+            guard_questions(words, first, end, asks)
 
 
 @kernel

@@ -11,8 +11,7 @@ from lm.errors import InputError
 from lm.threads import map_in_order, usable_cores
 from native.corpus.rouge import count_shared, read_syllables
 from reducer.evaluation.systems import Row
-from reducer.text.alphabet import fold_points, join_lines
-from reducer.text.segmenting import folded
+from reducer.text.segmenting import fold_lines
 from reducer.text.tables import tables
 
 METRICS = ("rouge1", "rouge2", "rougeL")
@@ -58,9 +57,9 @@ def _score(batch: tuple[int, list[Row]]) -> tuple[np.ndarray, np.ndarray, np.nda
     number, rows = batch
     texts = [(row.source, *row.outputs, *(row.references or [""])) for row in rows]
     starts = np.cumsum([0, *map(len, texts)])
-    letters, kinds, _, _ = fold_points(tables().alphabet, join_lines(folded(list(chain.from_iterable(texts)))))
-    keys, bounds = np.empty(len(letters), np.uint64), np.zeros(starts[-1] + 1, np.int64)
-    read_syllables(letters, kinds, keys, bounds)
+    lines = fold_lines(list(chain.from_iterable(texts)))
+    keys, bounds = np.empty(len(lines.letters), np.uint64), np.zeros(starts[-1] + 1, np.int64)
+    read_syllables(lines, keys, bounds)
     sizes, systems = np.diff(bounds), len(rows[0].outputs)
     if sizes.max() > MAX_SYLLABLES:
         line = number * _ROWS_AT_ONCE + starts.searchsorted(sizes.argmax(), "right")
@@ -72,7 +71,7 @@ def _score(batch: tuple[int, list[Row]]) -> tuple[np.ndarray, np.ndarray, np.nda
     outputs, references = np.broadcast_arrays(firsts + 1 + np.arange(systems)[:, None], firsts + 1 + systems + choices)
     shared = np.empty((*outputs.shape, len(METRICS)), np.int64)
     count_shared(keys, bounds, outputs.flatten(), references.flatten(), shared.reshape(-1, len(METRICS)))
-    precision, recall = (shared / np.maximum(sizes[lines][..., None] - [0, 1, 0], 1) for lines in (outputs, references))
+    precision, recall = (shared / np.maximum(sizes[side][..., None] - [0, 1, 0], 1) for side in (outputs, references))
     f = 2 * precision * recall / np.maximum(precision + recall, 1e-300)
     best = np.take_along_axis(np.stack([precision, recall, f], -1), f.argmax(2)[:, :, None, :, None], 2)[:, :, 0]
     return best, sizes[starts[:-1, None] + np.arange(1 + systems)], counts

@@ -26,8 +26,7 @@ _CHARS_PER_WORD = 4.5
 _EXACT_SHARING = 512
 # In sharing, what a unit of length is worth, and what it costs to drop a sentence, or the first.
 _WORD_VALUE, _TOPIC_VALUE, _DROP, _DROP_FIRST = 0.6, 3.0, -1.0, -8.0
-# In a slot, what each word past the limit costs, and the most that passing it at all does.
-_EXCESS, _GREATEST_MISS = 0.7, 100.0
+_EXCESS = 0.5  # the cost of each word past a slot's limit
 
 
 class DeletionMethod:
@@ -36,6 +35,7 @@ class DeletionMethod:
     thrift = 0.0  # under a limit, a cost that lets a sentence fall a little short of it, but not far
     pull = 0.0  # under a ratio, the cost of each word away from that share
     worst_regret = np.inf  # a path that scores this far below the sentence's best is taken to be broken
+    miss = firm_miss = 100.0  # the cost of passing a slot's limit at all
 
     def scorer(self, task: Task) -> Scorer:
         """A function that fills in the arcs for any pieces of the task."""
@@ -63,14 +63,15 @@ class DeletionMethod:
             kept |= foreign.repeat(np.diff(task.batch.bounds))
         return Selection(kept, status)
 
-    def reduce_in_slots(self, task: Task, starts: np.ndarray, limits: np.ndarray) -> list[Result]:
+    def reduce_in_slots(self, task: Task, starts: np.ndarray, limits: np.ndarray, *, firm: bool) -> list[Result]:
         """Hold each slot, a stretch of the batch's text from one of `starts`, to its own limit; -1 leaves it whole.
 
-        A limit is passed where meeting it would break the sentence. Quotation marks stay, as in all subtitles.
+        A limit is passed where meeting it would make a doubtful sentence or, if it is `firm`, a broken one.
+        Quotation marks stay, as they do in all subtitles.
         """
         batch, unit = task.batch, 1 if task.budget.max_words else _CHARS_PER_WORD
         slots, score = place_in_slots(task, starts, limits), self.scorer(task)
-        costs = Costs(self.thrift / unit, min(self.worst_regret, _GREATEST_MISS), _EXCESS / unit)
+        costs = Costs(self.thrift / unit, self.firm_miss if firm else self.miss, _EXCESS / unit)
         lattice, kept = empty_lattice(task.bounds[:-1], task.bounds[1:]), np.ones(len(task.lengths), np.bool_)
         passages = task.bounds.searchsorted(batch.bounds[batch.text_sentences])
         score(lattice)

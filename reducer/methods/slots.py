@@ -21,4 +21,4 @@ def place_in_slots(task: Task, starts: np.ndarray, limits: np.ndarray) -> Slots:
     left = limits + in_chars - spent.astype(np.int64)  # lengths in characters count a space before the first word too
     number = (np.diff(slot, prepend=-1) > 0).cumsum()
     may_open = (words.shape < kinds.SYMBOL) | (words.shape == kinds.OPEN) | (words.shape == kinds.OPEN_QUOTE)
-    return Slots(number, task.lengths * ~(whole | straddles), np.where(whole, 0, left[slot]), may_open)
+    return Slots(number, task.lengths * ~(whole | straddles), np.where(whole, 0, left[slot].clip(0)), may_open)

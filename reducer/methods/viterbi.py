@@ -16,6 +16,7 @@ class Viterbi(DeletionMethod):
     thrift = 3.0
     pull = 0.4
     worst_regret = 8.0
+    miss, firm_miss = 3.0, worst_regret
 
     def __init__(self, model: Model, junctions: Junctions) -> None:
         self.terms, self._topics, self._junctions = model.terms, model.topics, junctions

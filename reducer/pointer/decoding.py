@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
 from lm.errors import InputError
 from lm.files import StrPath
+from lm.threads import map_in_order, usable_cores
 from native.pointer.ids import STOP, UNKNOWN
 from native.pointer.layers import Layers
 from native.pointer.network import Network
@@ -63,7 +64,9 @@ class Decoder:
         )
         remaining = iter(lines)
         stretches = iter(lambda: list(islice(remaining, stretch)), [])
-        return (decoded for some in stretches for decoded in self._decode_stretch(some, settings))
+        work, threads = partial(self._decode_stretch, settings=settings), usable_cores()
+        spread = threads > 1 and self._layers.backend is choose_backend("cpu")  # one thread keeps a GPU busy
+        return chain.from_iterable(map_in_order(work, stretches, threads) if spread else map(work, stretches))
 
     def _decode_stretch(self, lines: list[str], settings: Settings) -> list[Decoded]:
         vocabulary = self.model.vocabulary

@@ -81,7 +81,7 @@ class CueFitter:
                 shortens = too_long[number] and self._limit(cues[number]) > 0
                 rooms.append(max(self._room(cues[number], lines), 0) if shortens else -1)
         task = Task(batch, self._searching)
-        results = self._method.reduce_in_slots(task, np.array(starts), np.array(rooms))
+        results = self._method.reduce_in_slots(task, np.array(starts), np.array(rooms), firm=bool(self._hard_limit))
         ties = _ties(task)
         for passage, result, offset in zip(passages, results, batch.text_starts.tolist(), strict=False):
             cells = _cells(result, len(passage.text))
@@ -129,7 +129,7 @@ class CueFitter:
         return ReducedCue(rewrapped if cuts or self._length(rewrapped) <= self._limit(cue) else cue.text, cuts)
 
     def _problem(self, cue: Cue, reduced: ReducedCue) -> str:
-        length, screen, lines = self._length(reduced.text), self._screen, reduced.text.count("\n") + 1
+        length, screen, lines = self._length(reduced.text), self._screen, shown(reduced.text).split("\n")
         if length > self._limit(cue):
             if screen.max_cps and cue.end <= cue.start:
                 return "ends no later than it starts"
@@ -137,7 +137,9 @@ class CueFitter:
                 return f"still too fast, at {math.ceil(10 * length / (cue.end - cue.start)) / 10} characters a second"
             if self._hard_limit:
                 return f"still has {length} {'words' if self._in_words else 'characters'}"
-        return f"needs {lines} lines of {screen.line_width}" if reduced.cuts and lines > screen.max_lines else ""
+        if reduced.cuts and (len(lines) > screen.max_lines or max(map(width, lines)) > screen.line_width):
+            return f"does not fit in {screen.max_lines} line(s) of {screen.line_width}"
+        return ""
 
 
 def _cells(result: Result, size: int) -> list[str]:

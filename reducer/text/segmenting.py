@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from native.corpus.lines import Text
 from native.text.kinds import TAGS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from native.text.words import write_segmented
@@ -37,7 +38,13 @@ def unsegment(text: str) -> str:
     return _LOOSE_SPACE.sub("", text.replace("_", " "))
 
 
+def fold_lines(texts: Sequence[str]) -> Text:
+    """Each text on one line, in NFC, with one tone placement and no hidden characters."""
+    alphabet, lines = tables().alphabet, [text.replace("\r", " ").replace("\n", " ") for text in texts]
+    letters, kinds, _, _ = fold_points(alphabet, join_lines(lines))
+    return Text(letters, kinds, alphabet.lower)
+
+
 def folded(texts: Sequence[str]) -> list[str]:
-    """Each text on one line, as models see it: NFC, lower case, one tone placement and no hidden characters."""
-    one_line = [text.replace("\r", " ").replace("\n", " ") for text in texts]
-    return from_points(fold_points(tables().alphabet, join_lines(one_line)).letters).lower().split("\n")[: len(texts)]
+    """Each text as a pointer network is trained on it: as `fold_lines` spells it, and in lower case."""
+    return [line.strip() for line in from_points(fold_lines(texts).letters).lower().split("\n")[: len(texts)]]

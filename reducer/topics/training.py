@@ -23,6 +23,7 @@ from reducer.text.tables import pack_words
 from reducer.topics.scoring import Topics
 
 _MOST_WORDS = 25_000
+_MOST_CLASSIFIED = 30_000  # documents that the classifier learns from; all of them are counted
 
 
 def count_topics(documents: Iterable[tuple[str, str]], by_topic: bool = True) -> Topics:
@@ -59,7 +60,11 @@ def _train_classifier(counts: csr_matrix, topics: np.ndarray, kinds: int) -> np.
     if kinds == 1:
         return np.zeros((counts.shape[1], 1), np.float32)
     scaling = TfidfTransformer().fit(counts)
-    weights = LinearSVC(C=0.5, fit_intercept=False, random_state=0).fit(scaling.transform(counts), topics).coef_
+    # The solver's time grows faster than its input, and fastest in the primal form, which it would choose for many.
+    order = np.random.default_rng(0).permutation(len(topics))
+    sample = np.union1d(order[:_MOST_CLASSIFIED], np.unique(topics, return_index=True)[1])
+    solver = LinearSVC(C=0.5, dual=True, fit_intercept=False, random_state=0)
+    weights = solver.fit(scaling.transform(counts[sample]), topics[sample]).coef_
     weights = np.vstack([-weights, weights]) if kinds == 2 else weights
     return np.ascontiguousarray((weights * scaling.idf_).T, np.float32)
 

@@ -72,6 +72,11 @@ def cost(marked):
         "Họ làm việc tại [Huế].",
         "Ông Lâm (45 tuổi[)] ra tòa.",
         "Giá tăng 7,8[%].",
+        "Anh định bắt đầu [từ đâu]?",
+        "[Tại sao] em không ăn cơm?",
+        "Nó có chịu nghe lời [đâu].",
+        "Ai [cũng] biết chuyện đó.",
+        "[Lúc nào] anh cũng đến muộn.",
     ],
 )
 def test_cuts_that_change_the_meaning_are_forbidden(marked):

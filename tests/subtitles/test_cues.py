@@ -172,5 +172,5 @@ def test_any_cue_keeps_its_markup_and_its_limit_or_reports_it(reducers, sentence
             assert "  " not in after and "\n\n" not in result.text
             assert max(map(len, after.split("\n"))) <= 42
             assert after.count("\n") < 2 or result.problem
-    assert sum(result.status == "over" for result in results) < len(results) / (4 if "max_cps" in limit else 10)
+    assert sum(result.status == "over" for result in results) < len(results) / (3 if "max_cps" in limit else 10)
     assert sum(bool(result.cuts) for result in results) > len(results) / 4

@@ -75,7 +75,7 @@ class SubtitleBlock(Block):
             if cue is None or skipped or times + len(body) >= following > times + 1:
                 place = (times if skipped else following) + 1
                 raise InputError(f"{self.name} line {place}: cannot read these times, or no blank line comes before")
-            if len(cue.text) > MAX_CUE_CHARS:
+            if len(cue.text.strip()) > MAX_CUE_CHARS:
                 raise InputError(f"{self.name} line {times + 1}: a cue may have at most {MAX_CUE_CHARS:,} characters")
             # What follows a blank line, such as a stray number, is no part of the cue.
             rest = list(dropwhile(lambda line: not line.strip(), body))

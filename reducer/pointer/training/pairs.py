@@ -18,8 +18,7 @@ from reducer.corpus.formats.block import Block, check_problems, log_skipped, to_
 from reducer.corpus.output import check_not_input, encode
 from reducer.corpus.reading import read_blocks
 from reducer.corpus.sources import find_sources
-from reducer.text.alphabet import fold_points, join_lines
-from reducer.text.segmenting import folded, segment, unsegment
+from reducer.text.segmenting import fold_lines, folded, segment, unsegment
 from reducer.text.tables import tables
 
 PARTS = ("train", "dev", "test")
@@ -153,22 +152,19 @@ def _mine(rules: Filter, segmented: bool | None, block: Block) -> _Mined:
     articles = list(zip(*block.parse(problems.append).columns, strict=True))
     given = [_is_segmented(sapo + title) if segmented is None else segmented for sapo, title in articles]
     made = iter(segment([text for article, own in zip(articles, given, strict=True) if not own for text in article]))
-    tokens = folded(
-        [text if own else next(made) for article, own in zip(articles, given, strict=True) for text in article]
-    )
+    lines = [text if own else next(made) for article, own in zip(articles, given, strict=True) for text in article]
 
     counts, marks = np.empty((len(articles), 3), np.int64), np.empty((len(articles), kernels.MARKS), np.uint64)
-    letters, kinds, _, _ = fold_points(tables().alphabet, join_lines(tokens))
-    kernels.describe(letters, kinds, counts, marks)
+    kernels.describe(fold_lines(lines), counts, marks)
     failures = rules.failures(counts)
     passes = ~np.any(failures, axis=0)
-    records = []
-    for index in np.flatnonzero(passes).tolist():
+    passing, records = np.flatnonzero(passes).tolist(), []
+    tokens = folded([lines[2 * index + side] for index in passing for side in (0, 1)])
+    for index, source, target in zip(passing, tokens[::2], tokens[1::2], strict=True):
         text, reference = map(unsegment, articles[index]) if given[index] else articles[index]
-        source, target = tokens[2 * index].strip(), tokens[2 * index + 1].strip()
         records.append(to_json({"text": text, "reference": reference, "source": source, "target": target}) + "\n")
     return _Mined(marks, failures, passes, records, problems)
 
 
 def _is_segmented(text: str) -> bool:
-    return _SPACES_TO_AN_UNDERSCORE * text.count("_") > text.count(" ")
+    return "_" in text and _SPACES_TO_AN_UNDERSCORE * text.count("_") > text.count(" ")
