@@ -61,5 +61,7 @@ def read_blocks(
             # Piped or misnamed subtitles would have their times cut as words.
             if source.format in SUBTITLES or (not source.declared and any(map(subtitles.looks_like, opening))):
                 yield subtitles.read_block(reader, chain(opening, arrivals))
+            elif not source.declared and any(table.looks_like(lines[0], fields[0]) for lines in opening):
+                raise InputError(f"{source.name}: has columns parted by tabs; name it .tsv, or give --input-format tsv")
             else:
                 yield from text.read_blocks(chain(opening, arrivals), unwrap=unwrap, followed=count < len(sources))

@@ -14,14 +14,14 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lm.errors import InputError
-from lm.files import StrPath
+from lm.files import StrPath, plain_suffix
 from lm.threads import usable_cores
 from reducer.corpus import output, workers
 from reducer.corpus.formats.block import Block, check_problems, log_skipped
 from reducer.corpus.formats.table import one_table
 from reducer.corpus.jobs import Job
 from reducer.corpus.reading import read_blocks
-from reducer.corpus.sources import STANDARD_STREAM, Source, find_sources
+from reducer.corpus.sources import STANDARD_STREAM, SUBTITLES, Source, find_sources
 from reducer.result import STATUSES
 from reducer.views import page
 
@@ -105,6 +105,8 @@ def run(
     if jobs and scheduler:
         raise InputError("give --jobs or --scheduler, not both: the cluster's workers are its jobs")
     work = Work(job, job.output_format(sources), destination, skip_bad)
+    if {work.output_format, plain_suffix(destination or "")[1:]} == set(SUBTITLES):
+        raise InputError(f"{destination}: subtitles are not converted; end its name with .{work.output_format}")
 
     with _open(work, sources, (field, encoding), resume) as sink, _progress(sources, destination, progress) as on_read:
         resumed_after = sink.counts["records"]

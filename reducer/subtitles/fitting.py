@@ -18,6 +18,7 @@ from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
 from reducer.subtitles.markup import reading_length, shown, width
 from reducer.subtitles.passages import Passage, Placed, find_passages
+from reducer.subtitles.rolling import carried_lines, fit_rolling
 from reducer.text.analysis import analyse
 
 _PASSAGES_AT_ONCE = 1000
@@ -35,6 +36,10 @@ class CueFitter:
         for number, cue in enumerate(cues, 1):
             if len(cue.text) > MAX_CUE_CHARS:
                 raise InputError(f"cue {number}: longer than the limit of {MAX_CUE_CHARS:,} characters")
+        carried = carried_lines(cues)
+        return self._fit(cues) if carried is None else fit_rolling(cues, carried, self._fit)
+
+    def _fit(self, cues: Sequence[Cue]) -> list[ReducedCue]:
         results = [ReducedCue(cue.text, []) for cue in cues]
         too_long = [self._length(cue.text) > self._limit(cue) for cue in cues]
         passages = find_passages(cues, separate=self._budget.lines) if any(too_long) else iter(())

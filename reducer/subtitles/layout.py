@@ -24,11 +24,7 @@ def lay_out(lines: Sequence[Placed], cells: Sequence[str], screen: Screen) -> st
     """`cells` has what became of each character of the passage: nothing, or itself, perhaps after a space."""
     turns = _turns(lines, cells)
     wrapped = [line for turn in turns for line in _wrap(turn, screen.line_width)]
-    if (
-        len(wrapped) > screen.max_lines
-        and len(turns) > 1
-        and all(each.line.names_speaker for each in lines if each.new_turn)
-    ):
+    if len(wrapped) > screen.max_lines and len(turns) > 1:
         shared = _wrap([chunk for turn in turns for chunk in turn], screen.line_width)
         wrapped = shared if len(shared) <= screen.max_lines else wrapped
     return "\n".join(wrapped)

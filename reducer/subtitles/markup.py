@@ -5,13 +5,18 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-_TAG = r"</?[A-Za-z][^<>\n]*>|<[\d:.]+>|\{\\[^{}\n]*\}"
-_ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
+_TAG = r"</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{[^{}\n]*\}"
+_ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});|\\h"
 _MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
-_SPEAKER = r"[-–—‐]+(?!\d)|>>|&gt;&gt;|\[[^\[\]\n]*\]"
-_LEAD = re.compile(rf"(?:{_TAG}|{_SPEAKER}|[\s♪♫…\u200e\u200f]|\.\.+|&l[rl]m;)*+")
-_NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]* ?){1,3}):(?: +|$)")
-_TRAIL = re.compile(rf"(?:{_TAG}|[\s♪♫…]|\.\.+)++($)?")
+_LINE_BREAK = re.compile(r"\n|\\N|<[bB][rR] ?/?>")
+_UNSEEN = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_NOTE = r"\[[^\[\]]*\]|\([^()]*\)"
+_SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|{_NOTE}"
+_FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{_UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
+# The last two are the halves of a note that runs over two lines.
+_LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*+")
+_NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]*+ ?){1,5})(?:\([^()]*\))?:(?: +|$)")
+_TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|(?<=[.!?…] )\([^()]*\))++($)?")
 _NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
 _NEXT_SPEAKER = re.compile(r"(?<=[.!?…] )(?=[-–—] )")
 
@@ -35,11 +40,15 @@ class Line(NamedTuple):
 
 def shown(raw: str) -> str:
     """The text that a viewer sees."""
-    return _MARKUP.sub(lambda match: _show(match[0]), raw)
+    return _MARKUP.sub(lambda match: _show(match[0]), _LINE_BREAK.sub("\n", raw))
+
+
+def without_tags(raw: str) -> str:
+    return re.sub(_TAG, "", raw)
 
 
 def width(text: str) -> int:
-    return len(unicodedata.normalize("NFC", text))
+    return len(unicodedata.normalize("NFC", text if text.isprintable() else _UNSEEN.sub("", text)))
 
 
 def reading_length(text: str) -> int:
@@ -50,7 +59,7 @@ def reading_length(text: str) -> int:
 def read_lines(raw: str) -> list[Line]:
     """A second speaker on the same line gets a line of their own."""
     lines, start = [], 0
-    for written in raw.split("\n"):
+    for written in _LINE_BREAK.split(raw):
         for turn in _NEXT_SPEAKER.split(written):
             lines.append(_read_line(turn, start))
             start += len(shown(turn))
@@ -60,7 +69,7 @@ def read_lines(raw: str) -> list[Line]:
 
 def _read_line(raw: str, start: int) -> Line:
     first = _lead_end(raw, 0)
-    if (name := _NAME.match(raw, first)) and all(word[0].isupper() for word in name[1].split()):
+    if (name := _NAME.match(raw, first)) and name[1][0].isupper() and name[1].split()[-1][0].isupper():
         first = _lead_end(raw, name.end())
     last = next((match.start() for match in _TRAIL.finditer(raw, first) if match[1] is not None), len(raw))
     pieces = _MARKUP.split(raw[first:last])
@@ -91,6 +100,6 @@ def _lead_end(raw: str, at: int) -> int:
 
 def _show(markup: str) -> str:
     if not markup.startswith("&"):
-        return ""
+        return "\xa0" if markup == "\\h" else ""
     character = html.unescape(markup)
     return character if len(character) == 1 and character not in "\r\n" else markup

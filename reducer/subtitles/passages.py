@@ -20,11 +20,11 @@ _MOST_CUES_WITHOUT_A_STOP, _MOST_CUES = 6, 50
 class Placed(NamedTuple):
     line: Line
     start: int  # of its words in the passage's text
-    new_turn: bool  # it must start a line on the screen
+    new_turn: bool  # another speaker or sentence, which starts a line on the screen if there is room
 
 
 class Passage(NamedTuple):
-    """Cues that sentences tie together. In `text`, a line break ends a sentence that has no stop."""
+    """Cues that sentences tie together. In `text`, a line break ends a sentence, with or without a stop."""
 
     first: int
     cues: list[list[Placed]]
@@ -61,7 +61,7 @@ def find_passages(cues: Sequence[Cue], *, separate: bool) -> Iterator[Passage]:
 def _starts_turn(before: Line, line: Line, punctuated: bool) -> bool:
     if line.names_speaker or not (before.words and line.words):
         return True
-    return not (_STOP.search(before.words) or _runs_on(before, line, punctuated or line.words.isupper()))
+    return not _runs_on(before, line, punctuated or line.words.isupper())
 
 
 def _runs_on(before: Line, line: Line, punctuated: bool) -> bool:

@@ -174,3 +174,49 @@ def test_any_cue_keeps_its_markup_and_its_limit_or_reports_it(reducers, sentence
             assert after.count("\n") < 2 or result.problem
     assert sum(result.status == "over" for result in results) < len(results) / (3 if "max_cps" in limit else 10)
     assert sum(bool(result.cuts) for result in results) > len(results) / 4
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "(thở dài) {}",
+        "{} (cười)",
+        "{} [cười]",
+        "[tiếng cửa\nđóng] {}",
+        "Cảnh sát trưởng Nam: {}",
+        "LAN (thì thầm): {}",
+        "{{y:i}}{}",
+        "# {} #",
+        "*{}*",
+        "&lrm;{}",
+        "{}--",
+    ],
+)
+def test_marks_at_the_ends_stay_and_the_words_between_them_are_reduced_as_usual(shorten, frame):
+    text = LONG[:-1] if frame.endswith("--") else LONG
+    (plain,) = shorten([(0, 1, text)], max_cps=40, line_width=90)
+    extra = length(frame.format("x")) - 1 - frame.startswith("&lrm;")
+    assert shorten([(0, 1, frame.format(text))], max_cps=40 + extra, line_width=90) == [frame.format(plain)]
+
+
+@pytest.mark.parametrize("written", ["\\N", "<br>", "<br />", "&nbsp;\n", " \n\n"])
+def test_every_way_to_break_a_line_gives_the_same_cue(shorten, written):
+    first, second = (LONG.replace(" sẽ ", f"{each}sẽ ") for each in ("\n", written))
+    assert shorten([(0, 3, second)], max_cps=17) == shorten([(0, 3, first)], max_cps=17)
+
+
+def test_a_sentence_that_had_its_own_line_keeps_it_and_a_title_is_no_tag(shorten):
+    (cue,) = shorten([(0, 2, "Thật ra thì tôi rất thích <Tây Du Ký> đấy.\n我们走。")], max_cps=17, keep="<Tây Du Ký>")
+    assert re.fullmatch(r"[^\n]* <Tây Du Ký>[^\n]*\n我们走。", cue)
+
+
+def test_rolling_captions_repeat_each_line_as_it_was_shortened(reducers):
+    lines = ["thật ra thì hôm nay mình cũng sẽ", "hướng dẫn các bạn nấu món phở rất là ngon", "nhé"]
+    timed = [line.replace(" ", "<00:00:01.000><c> ", 1) + "</c>" * (" " in line) for line in lines]
+    cues = [(0, 1.5, timed[0]), (1.5, 1.51, lines[0]), (1.51, 3.5, f"{lines[0]}\n{timed[1]}")]
+    cues += [(3.5, 3.51, lines[1]), (3.51, 5, f"{lines[1]}\n{timed[2]}")]
+    results = reducers["viterbi"].reduce_cues(cues, max_cps=17)
+    first, _, second, _, third = (seen(cue.text).split("\n") for cue in results)
+    assert [first[0], second[1]] == [second[0], third[0]] == [results[1].text, results[3].text]
+    assert len(first[0]) <= 25 < len(second[1]) <= 33 and third[1] == "nhé"
+    assert not any(cue.problem for cue in results)

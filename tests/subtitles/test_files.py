@@ -99,6 +99,8 @@ def test_cues_that_are_still_too_fast_are_listed(reduce):
     [
         ("a.srt", SRT.replace("00:00:10,000", "00:0O:10,000"), "a.srt line 13: cannot read these times"),
         ("a.srt", SRT.replace("00:00:01,000", "00:01"), "a.srt line 2: cannot read these times"),
+        ("a.srt", SRT.replace("10,000 -->", "10,000 –"), "a.srt line 13: cannot read these times"),
+        ("a.txt", "id\tText\n1\tMưa.", "give --input-format tsv"),
         ("a.vtt", VTT.replace("00:03.000", "00:03,000"), "a.vtt line 12: cannot read these times"),
         ("a.vtt", VTT.replace("01:00:12.500", "01:00"), "a.vtt line 17: cannot read these times"),
         ("a.srt", "Chỉ có lời thoại.", "a.srt: has no line of times"),
@@ -118,3 +120,23 @@ def test_two_files_are_not_run_together(reduce, refusal):
         Path(name).write_text(SRT.format(LONG), encoding="utf-8")
     assert "one at a time" in refusal("a.srt", "b.srt")
     assert reduce("a.srt", "b.srt", "--format", "text").stdout == 2 * reduce("a.srt", "--format", "text").stdout
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "WEBVTT\n\n1\n00:01.000 --> 00:03.500\n{0}\n2\n00:11.000 --> 00:13.000\nĐi.\n",
+        "1\n00:00:01,000 --> 00:00:02,000\nĐi.\n\n\ufeff1\n00:00:11,000 --> 00:00:13,500\n{0}\n",
+    ],
+)
+def test_a_missing_blank_line_or_a_second_byte_order_mark_does_no_harm(reduce, short, template):
+    assert reduce("--max-cps", "17", stdin=template.format(LONG)).stdout == template.format(short)
+
+
+def test_a_blank_line_inside_an_srt_cue_hides_nothing(reduce, short):
+    assert reduce("--max-cps", "17", stdin=SRT.format(LONG.replace("\n", "\n\n"))).stdout == SRT.format(short)
+
+
+def test_one_format_is_not_written_under_the_name_of_the_other(refusal):
+    Path("a.srt").write_text(SRT.format(LONG), encoding="utf-8")
+    assert "not converted" in refusal("a.srt", "-o", "a.vtt")

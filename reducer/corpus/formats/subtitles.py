@@ -15,7 +15,7 @@ from reducer.subtitles.markup import shown
 MAX_FILE_CHARS = 50_000_000
 
 # Anything that was meant as a line of times, so that a mistyped one is reported and never taken for text.
-_TIMES = re.compile(r"\d:\d.{0,20}- ?- ?>|\d:\d+:\d+[,.]\d+ *[-–—]+ *>|--> *\d+:\d")
+_TIMES = re.compile(r"\d:\d.{0,20}- ?- ?>|^ *\d+: ?\d+: ?\d+[,.]\d|--> *\d+:\d")
 _OPENING = re.compile(r"\s*(?:WEBVTT\b|(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *-->)")
 
 
@@ -61,8 +61,8 @@ class SubtitleBlock(Block):
         return f"{self.name} line {record.times + 1}, cue {record.label}"
 
     def _locate(self) -> Iterator[Located]:
-        lines = [line.rstrip("\r\n") for line in self.lines]
-        places = [number for number, line in enumerate(lines) if ">" in line and _TIMES.search(line)]
+        lines = [line.rstrip("\r\n").lstrip("\ufeff") for line in self.lines]  # files that were joined have many marks
+        places = [number for number, line in enumerate(lines) if ":" in line and _TIMES.search(line)]
         header = next(filter(str.strip, lines), "").lstrip()
         if header and not places and not header.startswith("WEBVTT"):
             raise InputError(f"{self.name}: has no line of times, such as 00:01:02,500 --> 00:01:04,000")
@@ -77,9 +77,13 @@ class SubtitleBlock(Block):
                 raise InputError(f"{self.name} line {place}: cannot read these times, or no blank line comes before")
             if len(cue.text.strip()) > MAX_CUE_CHARS:
                 raise InputError(f"{self.name} line {times + 1}: a cue may have at most {MAX_CUE_CHARS:,} characters")
-            # What follows a blank line, such as a stray number, is no part of the cue.
             rest = list(dropwhile(lambda line: not line.strip(), body))
-            text = "\n".join(takewhile(str.strip, rest))
+            # In WebVTT a blank line ends a cue. Players of SRT show what follows it, but a last number is no speech.
+            said = list(takewhile(str.strip, rest)) if read is _read_webvtt else rest
+            touches_next = times + len(body) + 1 == following < len(lines) and len(said) == len(rest)
+            if len(said) > 1 and said[-1].strip().isdigit() and (touches_next or not said[-2].strip()):
+                said = said[:-1]
+            text = "\n".join(reversed(list(dropwhile(lambda line: not line.strip(), reversed(said)))))
             named = times > 0 and (times < 2 or not lines[times - 2].strip()) and lines[times - 1].strip()
             yield Located(cue._replace(text=text), named or str(number), times, times + 1 + len(body) - len(rest))
 

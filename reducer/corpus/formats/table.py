@@ -132,6 +132,11 @@ def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block]:
     yield block
 
 
+def looks_like(line: str, field: str) -> bool:
+    """Whether a text file's first line is a header, as in the "Unicode Text" that Excel saves as .txt."""
+    return "\t" in line.strip() and _key(field) in map(_key, line.split("\t"))
+
+
 def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Block | None]:
     """The blocks of several tables, made ready to be written under one header."""
     first = None

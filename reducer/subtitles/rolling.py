@@ -1,0 +1,36 @@
+"""Rolling captions, such as YouTube's automatic ones, in which each cue shows the last one's line above its own."""
+
+from collections.abc import Callable, Sequence
+
+from reducer.subtitles.cues import Cue, ReducedCue
+from reducer.subtitles.markup import shown, without_tags
+
+
+def carried_lines(cues: Sequence[Cue]) -> list[bool] | None:
+    """For each cue, whether it opens with the line before. None unless the captions roll, a new line at a time."""
+    lines = [shown(cue.text).split("\n") for cue in cues]
+    carried = [own[0].strip() == before[-1].strip() != "" for before, own in zip([[""], *lines], lines, strict=False)]
+    shapes = {(carries, cue.text.count("\n") + 1) for carries, cue in zip(carried, cues, strict=True)}
+    rolls = (True, 2) in shapes and shapes <= {(False, 1), (True, 1), (True, 2)} and 3 * sum(carried) > len(cues)
+    return carried if rolls else None
+
+
+def fit_rolling(
+    cues: Sequence[Cue], carried: list[bool], fit: Callable[[list[Cue]], list[ReducedCue]]
+) -> list[ReducedCue]:
+    """Each line is read once, so it is fitted to the cue that brings it, and repeated as it then stands."""
+    parts = [
+        cue.text.partition("\n")[::2] if carries else ("", cue.text) for cue, carries in zip(cues, carried, strict=True)
+    ]
+    fitted = iter(fit([cue._replace(text=new) for cue, (_, new) in zip(cues, parts, strict=True) if new]))
+    results, last = [], ReducedCue("", [])
+    for old, new in parts:
+        above = ReducedCue(without_tags(last.text), last.cuts) if old and last.cuts else ReducedCue(old, [])
+        if new:
+            last = next(fitted)
+            last = last._replace(text=last.text.replace("\n", " "))
+            shift = len(shown(old)) + bool(old)
+            cuts = above.cuts + [(start + shift, end + shift) for start, end in last.cuts]
+            above = last._replace(text=f"{above.text}\n{last.text}" if old else last.text, cuts=cuts)
+        results.append(above)
+    return results
