@@ -408,7 +408,7 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
 @click.option("--max-title", type=click.IntRange(1), metavar="N", help="Most words in a title.  [default: 15]")
 @click.option(
     "--min-duplicate-rate",
-    type=click.FloatRange(max=1),
+    type=float,
     metavar="R",
     help="More than this share of a title's words must be in its sapo.  [default: 0.25]",
 )

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from lm import store
 from lm.errors import InputError
 from lm.files import StrPath
 from lm.model import LanguageModel
@@ -20,7 +21,7 @@ from reducer.model.saved import BUNDLED_NGRAMS, Model
 from reducer.result import Result
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
 from reducer.text.analysis import Batch, analyse, in_batches
-from reducer.text.wrapping import unwrap
+from reducer.text.wrapping import PADDED_SPACE, unwrap
 from reducer.topics.scoring import Topics
 
 METHODS = ("viterbi", "paper", "pointer")
@@ -51,6 +52,8 @@ class Reducer:
             )
         if method != "pointer" and device == "cuda":
             raise InputError(f"--device cuda is for --method pointer; {method} runs on the CPU")
+        if method != "pointer" and model is not None and store.read_manifest(model)["kind"] == "pointer":
+            raise InputError(f"{model}: holds a pointer model; add --method pointer")
         junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))
         if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
             logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
@@ -96,7 +99,11 @@ class Reducer:
             yield from (list(islice(words, count)) for count in np.bincount(owners, minlength=len(some)).tolist())
 
     def _reduce(self, texts: list[str], budget: Budget) -> list[Result]:
-        return self.method.reduce(_analyse(texts, budget.lines), budget)
+        results = self.method.reduce(_analyse(texts, budget.lines), budget)
+        for text, result in zip(texts, results, strict=True):
+            if "\r" in text:
+                result.text = result.text.replace(PADDED_SPACE, " ")
+        return results
 
 
 def _analyse(texts: list[str], lines: bool) -> Batch:

@@ -88,6 +88,7 @@ def test_records_keep_their_format_and_fields(reduce, reducer):
 
     record = json.loads(reduce("--input-format", "jsonl", stdin=json.dumps({"id": 7, "text": FIRST})).stdout)
     assert list(record) == ["id", "text", "reduced", "sentences"]
+    assert json.loads(reduce(stdin=json.dumps({"id": 7, "text": FIRST})).stdout) == record
 
 
 def test_half_an_emoji_in_json_survives(reduce):

@@ -1,7 +1,7 @@
 """The one way to read users' text: files, folders or "-"; text, JSONL, tables or subtitles; compressed or not."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from lm.errors import InputError
 from lm.files import StrPath
@@ -49,19 +49,26 @@ def read_blocks(
     """Blocks of whole records in order, and None whenever a pipe or terminal pauses."""
     for count, source in enumerate(sources, 1):
         reader = LineReader(source, encoding, on_read)
-        if source.format == "jsonl":
-            yield from jsonl.read_blocks(reader, fields)
-        elif source.format in ("csv", "tsv"):
+        if source.format in ("csv", "tsv"):
             yield from table.read_blocks(reader, fields)
+            continue
+        rest = iter(reader)
+        opening = next(filter(None, rest), [])
+        arrivals, format = chain([opening] if opening else [], rest), _true_format(source, opening, fields)
+        if format == "jsonl":
+            yield from jsonl.read_blocks(source.name, arrivals, fields)
         elif len(fields) > 1:
             raise InputError(f"{source.name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
+        elif format in SUBTITLES:
+            yield subtitles.read_block(reader, arrivals)
         else:
-            arrivals = iter(reader)
-            opening = list(islice(filter(None, arrivals), 1))
-            # Piped or misnamed subtitles would have their times cut as words.
-            if source.format in SUBTITLES or (not source.declared and any(map(subtitles.looks_like, opening))):
-                yield subtitles.read_block(reader, chain(opening, arrivals))
-            elif not source.declared and any(table.looks_like(lines[0], fields[0]) for lines in opening):
-                raise InputError(f"{source.name}: has columns parted by tabs; name it .tsv, or give --input-format tsv")
-            else:
-                yield from text.read_blocks(chain(opening, arrivals), unwrap=unwrap, followed=count < len(sources))
+            yield from text.read_blocks(arrivals, unwrap=unwrap, followed=count < len(sources))
+
+
+def _true_format(source: Source, opening: list[str], fields: Sequence[str]) -> str:
+    """A pipe or a .txt file may hold times, JSON or columns, which would be cut or scored as if they were words."""
+    if source.format != "text" or source.declared or not opening:
+        return source.format
+    if table.looks_like(opening[0], fields[0]):
+        raise InputError(f"{source.name}: has columns parted by tabs; name it .tsv, or give --input-format tsv")
+    return "jsonl" if jsonl.looks_like(opening[0]) else SUBTITLES[0] if subtitles.looks_like(opening) else "text"

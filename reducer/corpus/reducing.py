@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
 from reducer.budget import Budget
+from reducer.corpus.formats.jsonl import JsonBlock
 from reducer.corpus.formats.subtitles import SubtitleBlock
 from reducer.corpus.formats.table import TableBlock
 from reducer.corpus.jobs import PACKAGE, Batch, Done, Job, texts_of
@@ -117,7 +118,7 @@ class Reducing(Job):
                 list(islice(remaining, len(parsed.records))),
                 list(islice(remaining_texts, len(parsed.records))),
             )
-            if output_format == "jsonl":
+            if output_format == "jsonl" or (isinstance(block, JsonBlock) and not self.format):
                 yield block.as_jsonl(parsed, [_record(result) for result in own])
             elif output_format == "diff":
                 pairs = zip(parsed.columns[0], own, strict=True)

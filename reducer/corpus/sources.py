@@ -52,10 +52,11 @@ class Source:
         return reading(self.path) if self.status else nullcontext(sys.stdin.buffer)
 
 
-def find_sources(paths: Iterable[StrPath], input_format: str | None = None) -> list[Source]:
+def find_sources(paths: StrPath | Iterable[StrPath], input_format: str | None = None) -> list[Source]:
     """The files, and those under each folder in order of name. No path at all, or "-", is standard input."""
     sources: list[Source] = []
-    for path in [os.fspath(path) for path in paths] or [STANDARD_STREAM]:
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in [os.fspath(path) for path in several] or [STANDARD_STREAM]:
         if path == STANDARD_STREAM:
             sources.append(Source(path, input_format or "text", None, bool(input_format)))
         elif os.path.isdir(path):

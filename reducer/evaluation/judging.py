@@ -4,6 +4,8 @@ import hashlib
 import json
 import logging
 import random
+import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -14,6 +16,7 @@ from lm.errors import InputError
 from lm.files import StrPath, replacing
 from reducer.evaluation.spreadsheets import read_sheet, write_sheet
 from reducer.evaluation.systems import Files
+from reducer.text.controls import visible
 
 KEY_VERSION = 1
 QUESTIONS = {
@@ -21,6 +24,11 @@ QUESTIONS = {
     "fact": "0 or 1, where syntax is 1: does the source support it?",
     "completeness": "0 to 10, where fact is 1: how much of the main point is left, given its length?",
 }
+
+
+class Entry(NamedTuple):
+    systems: list[int]  # that gave this reduction
+    outline: str  # of its text
 
 
 class Marks(NamedTuple):
@@ -40,6 +48,8 @@ def make_sheet(files: Files, sheet: StrPath, *, sample: int | None = 100, seed: 
     names = files.names + ["(reference)"] * bool(files.references)
     chance = random.Random(seed)
     sentences = [row for row in files.rows() if row.source.strip()]
+    if not sentences:
+        raise InputError("a sheet needs the source sentences, and there are none")
     reductions = []
     for row in chance.sample(sentences, min(sample or len(sentences), len(sentences))):
         systems: dict[str, list[int]] = {}  # systems that agree are judged once
@@ -50,7 +60,8 @@ def make_sheet(files: Files, sheet: StrPath, *, sample: int | None = 100, seed: 
     # An item's name ties it to its key, and starts with a letter so that no spreadsheet takes it for a date or number.
     code = "s" + hashlib.sha256(ascii((names, reductions)).encode()).hexdigest()[:5]
     items = {f"{code}-{number}": reduction for number, reduction in enumerate(reductions, 1)}
-    key = {"version": KEY_VERSION, "systems": names, "items": {item: systems for item, (*_, systems) in items.items()}}
+    entries = {item: Entry(systems, _outline(visible(text))) for item, (_, text, systems) in items.items()}
+    key = {"version": KEY_VERSION, "systems": names, "items": entries}
     with replacing(key_file) as draft:
         draft.write_text(json.dumps(key) + "\n", encoding="utf-8")
         rows = [[item, source, text] for item, (source, text, _) in items.items()]
@@ -61,10 +72,12 @@ def make_sheet(files: Files, sheet: StrPath, *, sample: int | None = 100, seed: 
 def tally(key_file: StrPath, sheets: Sequence[StrPath], *, encoding: str = "utf-8") -> list[dict[str, Any]]:
     """For each system, means over the judgements that reached each question, and how often judges agree on `sound`."""
     names, items = _read_key(key_file)
+    if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
+        raise InputError("a sheet is named twice, and its judge would count double")
     judges = [_read_marks(sheet, items, encoding) for sheet in sheets]
     tallies = []
     for system, name in enumerate(names):
-        own = [[judge[item] for judge in judges if item in judge] for item, owners in items.items() if system in owners]
+        own = [[judge[item] for judge in judges if item in judge] for item in items if system in items[item].systems]
         marks = [each for judgements in own for each in judgements]
         pairs = [pair for judgements in own for pair in combinations(judgements, 2)]
         values = {question: [getattr(each, question) for each in marks] for question in QUESTIONS}
@@ -79,33 +92,43 @@ def _mean(values: list[float | None]) -> float | None:
     return fmean(given) if given else None
 
 
-def _read_key(path: StrPath) -> tuple[list[str], dict[str, list[int]]]:
+def _read_key(path: StrPath) -> tuple[list[str], dict[str, Entry]]:
     try:
         key = json.loads(Path(path).read_bytes())
         if key["version"] != KEY_VERSION:
             raise InputError(f"{path}: has format version {key['version']}; this release reads version {KEY_VERSION}")
-        return list(map(str, key["systems"])), {item: list(systems) for item, systems in key["items"].items()}
+        return list(map(str, key["systems"])), {
+            item: Entry(list(one), other) for item, (one, other) in key["items"].items()
+        }
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: not a key; give the .key.json file that `reduce sheet` wrote") from error
 
 
-def _read_marks(sheet: StrPath, items: dict[str, list[int]], encoding: str) -> dict[str, Marks]:
-    marks, blank = {}, 0
-    for item, *cells in (map(str.strip, row) for row in read_sheet(sheet, ["item", *QUESTIONS], encoding)):
-        if not any(cells):
-            blank += item in items
-        elif item not in items or item in marks:
+def _read_marks(sheet: StrPath, items: dict[str, Entry], encoding: str) -> dict[str, Marks]:
+    marks = {}
+    for item, text, *cells in (
+        map(str.strip, row) for row in read_sheet(sheet, ["item", "reduction", *QUESTIONS], encoding)
+    ):
+        if not (any(cells) and (item or text)):  # such as a judge's own totals
+            continue
+        if item not in items or item in marks:
             cause = "is marked twice" if item in marks else "is not in the key, which may be another sheet's"
             raise InputError(f"{sheet}: item {item!r:.40} {cause}")
-        else:
-            marks[item] = _parse_marks(cells, f"{sheet}, item {item}")
+        if _outline(text) != items[item].outline:
+            raise InputError(f"{sheet}: item {item} has another reduction; was it edited, or sorted without its item?")
+        marks[item] = _parse_marks(cells, f"{sheet}, item {item}")
     if not marks:
         raise InputError(f"{sheet}: has no marks; was it saved after it was filled in?")
-    if blank:
-        logging.getLogger(__name__).warning("%s: %d reduction(s) without marks are left out", sheet, blank)
+    if missing := len(items) - len(marks):
+        logging.getLogger(__name__).warning("%s: %d reduction(s) without marks are left out", sheet, missing)
     return marks
+
+
+def _outline(text: str) -> str:
+    """A digest of its bare letters, which is all that every spreadsheet and encoding leaves as it was."""
+    return hashlib.sha256(re.sub("[^a-z]", "", unicodedata.normalize("NFD", text).lower()).encode()).hexdigest()[:8]
 
 
 def _parse_marks(cells: list[str], place: str) -> Marks:

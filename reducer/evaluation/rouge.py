@@ -1,6 +1,7 @@
 """ROUGE-1, -2 and -L (Lin 2004) over lower-cased syllables, with bootstrap intervals."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib.metadata import version
 from itertools import chain, islice
 from typing import Any
@@ -24,7 +25,7 @@ def evaluate(
     rows: Iterable[Row], names: Sequence[str], *, resamples: int = 1000, seed: int = 0
 ) -> list[dict[str, Any]]:
     """For each system, its mean scores from 0 to 1. Of several references, a metric takes the one with the best F."""
-    remaining = iter(rows)
+    remaining = map(partial(_checked, len(names)), rows)
     tables()  # once, before the threads ask for them
     batches = enumerate(iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), []))
     scored = list(map_in_order(_score, batches, min(usable_cores(), 4)))
@@ -50,6 +51,12 @@ def evaluate(
         }
         for system, name in enumerate(names)
     ]
+
+
+def _checked(systems: int, row: Row) -> Row:
+    if isinstance(row.outputs, str) or isinstance(row.references, str) or len(row.outputs) != systems:
+        raise InputError(f"a row needs a list of {systems} output(s), one for each name, and a list of references")
+    return row
 
 
 def _score(batch: tuple[int, list[Row]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

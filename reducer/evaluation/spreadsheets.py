@@ -63,12 +63,13 @@ def read_sheet(path: StrPath, columns: Sequence[str], encoding: str) -> Iterable
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about features of Excel that it does not read
-            sheet = load_workbook(path, data_only=True).worksheets[0]
+            tabs = load_workbook(path, data_only=True).worksheets
     except (zipfile.BadZipFile, KeyError, ValueError, ParseError) as error:
         raise InputError(f"{path}: not an Excel workbook, or damaged; save it again as .xlsx or .csv") from error
-    rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
-    for row in rows:
-        names = [name.strip().lower() for name in row]
-        if set(columns) <= set(names):
-            return [[cells[names.index(column)] for column in columns] for cells in rows]
+    for tab in tabs:
+        rows = (["" if cell is None else str(cell) for cell in row] for row in tab.values)
+        for row in rows:
+            names = [name.strip().lower() for name in row]
+            if set(columns) <= set(names):
+                return [[cells[names.index(column)] for column in columns] for cells in rows]
     raise InputError(f"{path}: no header row names the columns {', '.join(columns)}")

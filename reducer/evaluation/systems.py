@@ -1,5 +1,6 @@
 """Reading the outputs of several systems side by side with their sources and references."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from lm.errors import InputError
 from lm.files import StrPath
 from reducer.corpus.reading import read_alternatives, read_texts
+
+_SUFFIXES = re.compile(r"(?<=[^./\\])(?:\.[A-Za-z]\w*){1,2}$")
 
 
 class Row(NamedTuple):
@@ -36,8 +39,9 @@ class Files:
     @property
     def names(self) -> list[str]:
         """Of the systems: their files' names, without folder and suffix where that still tells them apart."""
-        stems = [Path(path).stem for path in self.outputs]
-        return stems if len(set(stems)) == len(stems) else list(map(str, self.outputs))
+        bare = [_SUFFIXES.sub("", str(path)) for path in self.outputs]
+        choices = [Path(name).name for name in bare], bare
+        return next((names for names in choices if len(set(names)) == len(names)), list(map(str, self.outputs)))
 
     def rows(self) -> Iterator[Row]:
         """Blank lines at the end of a file do not count against it."""
@@ -52,7 +56,7 @@ class Files:
         ]
         if self.source is not None:
             columns.append(read_texts([self.source], field=self.source_field, encoding=self.encoding))
-        systems, count = len(self.outputs), 0
+        systems, count, blank = len(self.outputs), 0, []
         rows = zip_longest(*columns)
         for row in rows:
             if None in row:
@@ -60,15 +64,22 @@ class Files:
                 break
             count += 1
             references = [text for some in row[systems : systems + len(self.references)] for text in some]
-            yield Row(row[:systems], references, "" if self.source is None else row[-1])
-        if not count:
+            blank.append(Row(row[:systems], references, "" if self.source is None else row[-1]))
+            if _has_text(row):
+                yield from blank
+                blank = []
+        if count == len(blank):
             raise InputError(f"{self.paths[0]}: holds no sentence")
 
     def _check_ends(self, rest: list[tuple[Any, ...]], count: int) -> None:
-        if any("".join(cell).strip() for row in rest for cell in row if cell):
+        if any(map(_has_text, rest)):
             sizes = [count + sum(cell is not None for cell in column) for column in zip(*rest, strict=True)]
             other = next(place for place, size in enumerate(sizes) if size != sizes[0])
             raise InputError(
                 f"{self.paths[0]} has {sizes[0]:,} lines but {self.paths[other]} has {sizes[other]:,}; "
                 "each needs one line or record for each sentence"
             )
+
+
+def _has_text(row: tuple[Any, ...]) -> bool:
+    return any("".join(cell).strip() for cell in row if cell)

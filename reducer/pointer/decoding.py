@@ -43,7 +43,7 @@ class Decoded(NamedTuple):
         return " ".join(self.words)
 
     def to_json(self) -> str:
-        record = {"output": self.words, "output_ids": self.ids, "avg_log_prob": self.score}
+        record = {"reduced": self.text, "output": self.words, "output_ids": self.ids, "avg_log_prob": self.score}
         return json.dumps(record | {"finished": self.finished, "cut": self.cut}, ensure_ascii=False)
 
 

@@ -8,10 +8,14 @@ from lm.errors import InputError
 from native.pointer.backend import Backend
 
 
-def choose_backend(device: str) -> Backend:
-    """`auto` is CUDA where it is usable, and otherwise the CPU."""
+def check_device(device: str) -> None:
     if device not in ("auto", "cpu", "cuda"):
         raise InputError(f"--device must be auto, cpu or cuda, not {device!r}")
+
+
+def choose_backend(device: str) -> Backend:
+    """`auto` is CUDA where it is usable, and otherwise the CPU."""
+    check_device(device)
     if device != "cpu":
         missing = what_cuda_lacks()
         if missing and device == "cuda":

@@ -9,6 +9,8 @@ from itertools import pairwise
 MAX_WIDTH = 100
 # A longer run without a blank line is a list of lines. The limit also bounds what a stream holds back.
 MAX_LINES = 200
+# For CRLF: white space that keeps every offset where it was, and that becomes one space in a reduction.
+PADDED_SPACE = " \x1f"
 
 _STOP = re.compile(r"[.!?…][\"'”’»)\]\s]*$")
 _FULL_STOP = re.compile(r"(?<!\.\.)(?<!v\.v)[.!?]\s*$")  # a sentence may go on after "..." and "v.v."
@@ -83,4 +85,4 @@ def _first_word(line: str) -> str:
 
 def _blank_breaks(paragraph: str) -> str:
     body = paragraph.rstrip("\r\n")
-    return body.replace("\r", " ").replace("\n", " ") + paragraph[len(body) :]
+    return body.replace("\r\n", PADDED_SPACE).replace("\r", " ").replace("\n", " ") + paragraph[len(body) :]

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from reducer.text.wrapping import MAX_LINES, Paragraphs, join, split_lines, unwrap
+from reducer.text.wrapping import MAX_LINES, PADDED_SPACE, Paragraphs, join, split_lines, unwrap
 
 PARAGRAPH = (
     "Sáng nay, bà con trong xã đã cùng nhau nạo vét con mương dẫn nước ra cánh đồng phía đông. Công việc kéo dài "
@@ -18,7 +18,7 @@ PARAGRAPH = (
 def test_a_wrapped_paragraph_becomes_one_line_of_the_same_length(end, form, width):
     lines = [unicodedata.normalize(form, line) for line in textwrap.wrap(PARAGRAPH, width)]
     text = f"Tin xã{end}{end}{end.join(lines)}{end} {end}Hết.{end}"
-    assert unwrap(text) == f"Tin xã{end}{end}{(' ' * len(end)).join(lines)}{end} {end}Hết.{end}"
+    assert unwrap(text) == f"Tin xã{end}{end}{PADDED_SPACE[: len(end)].join(lines)}{end} {end}Hết.{end}"
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,9 @@ def test_paragraphs_do_not_depend_on_how_the_lines_arrive():
     assert [item for line in lines for item in singly.feed([line])] + singly.flush() == expected
     assert "".join(expected) == "".join(lines)
     assert len(expected) < len(lines)
+
+
+@pytest.mark.parametrize("limit", [{"ratio": 0.8}, {"max_words": 15}])
+def test_a_paragraph_is_reduced_alike_with_any_line_end(reducers, limit):
+    lines = textwrap.wrap(PARAGRAPH, 30)
+    assert len({reducers["viterbi"].reduce(end.join(lines), **limit).text for end in (" ", "\n", "\r\n")}) == 1

@@ -10,7 +10,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from reducer.evaluation.rouge import METRICS, evaluate
-from reducer.evaluation.systems import Row
+from reducer.evaluation.systems import Files, Row
 
 
 def write(name, *lines):
@@ -76,3 +76,25 @@ def test_mistakes_get_one_line(refusal):
     assert "line 1: 20,001 syllables" in refusal("evaluate", "--reference", "out.txt", "long.txt")
     assert "holds no sentence" in refusal("evaluate", "--reference", "empty.txt", "empty.txt")
     assert "must end with .png" in refusal("evaluate", "--reference", "out.txt", "out.txt", "--plot", "out.txt")
+
+
+def test_piped_records_and_blank_last_lines_change_no_score(reduce):
+    write("ref.txt", "giá vàng tăng", "", "")
+    records = json.dumps({"text": "giá vàng tăng mạnh", "reduced": "giá vàng tăng"}) + "\n"
+    for arguments in [], ["ref.txt"]:
+        scores = json.loads(
+            reduce("evaluate", "--format", "json", "--reference", "ref.txt", *arguments, stdin=records).stdout
+        )
+        assert (scores["rougeL"]["f"], scores["sentences"]) == (1, 1)
+
+
+def test_systems_are_named_as_briefly_as_tells_them_apart():
+    assert Files(["a/v-0.5.txt.gz", "a/w.jsonl", "-"]).names == ["v-0.5", "w", "-"]
+    assert Files(["a/v-12.txt", "b/v-12.txt"]).names == ["a/v-12", "b/v-12"]
+    assert Files(["v.txt", "v.jsonl"]).names == ["v.txt", "v.jsonl"]
+
+
+@pytest.mark.parametrize("row", [Row("a", ["a"]), Row(["a"], "a b"), Row(["a", "b"], ["a"])])
+def test_a_row_of_the_wrong_shape_is_refused(row):
+    with pytest.raises(ValueError, match="a row needs"):
+        evaluate([row], ["one"])

@@ -124,3 +124,10 @@ def test_articles_that_are_named_like_pairs_are_not_replaced(refusal):
     before = Path(write("news/train.jsonl", [(SAPO, TITLE)])).read_bytes()
     assert "something other than pairs" in refusal("pairs", write("a.jsonl", [(SAPO, TITLE)]), "-o", "news")
     assert Path("news/train.jsonl").read_bytes() == before
+
+
+def test_pairs_are_not_replaced_by_none(reduce, refusal):
+    reduce("pairs", "-o", "out", stdin=Path(write("a.jsonl", [(SAPO, TITLE)])).read_text())
+    before = read("out")
+    assert "dropped as: short sapo" in refusal("pairs", "a.jsonl", "-o", "out", "--min-sapo", "500")
+    assert read("out") == before and any(before.values())

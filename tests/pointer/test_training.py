@@ -146,3 +146,12 @@ def test_mistakes_get_one_line(pairs, refusal, monkeypatch):
     assert "damaged" in refusal("train-pointer", str(pairs), "-o", "model", "--resume")
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "pip install '.[train]'" in refusal("train-pointer", str(pairs), "-o", "other")
+
+
+def test_a_finished_network_is_never_lost_to_a_worse_one(pairs, tmp_path):
+    train_pointer(pairs, tmp_path / "model", network="seq2seq", max_source=80, steps=30, **TINY)
+    with pytest.raises(ValueError, match="nothing to resume"):
+        train_pointer(pairs, tmp_path / "model", resume=True, steps=1, **TINY)
+    train_pointer(pairs, tmp_path / "further", model=tmp_path / "model", preset="small", rate=5.0, steps=2)
+    assert same_weights(tmp_path / "model", tmp_path / "further")
+    assert PointerModel.load(tmp_path / "further").settings.max_source == 80

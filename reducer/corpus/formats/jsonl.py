@@ -1,11 +1,10 @@
 """JSON Lines: a record is an object on a line of its own."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.corpus.decoding import LineReader
 from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, to_json
 
 _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in a string is harmless
@@ -65,8 +64,15 @@ def _is_list_of_texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block | None]:
+def looks_like(line: str) -> bool:
+    try:
+        return line.startswith('{"') and isinstance(_from_json(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def read_blocks(name: str, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block | None]:
     number = 1
-    for lines in reader:
-        yield JsonBlock(sum(map(len, lines)), reader.source.name, number, lines, fields) if lines else None
+    for lines in arrivals:
+        yield JsonBlock(sum(map(len, lines)), name, number, lines, fields) if lines else None
         number += len(lines)

@@ -39,6 +39,8 @@ class Filter:
     def __post_init__(self) -> None:
         if self.max_title is not None and self.min_title > self.max_title:
             raise InputError(f"--min-title {self.min_title} is above --max-title {self.max_title}")
+        if self.min_duplicate_rate is not None and not self.min_duplicate_rate < 1:
+            raise InputError(f"--min-duplicate-rate must be below 1, not {self.min_duplicate_rate}")
 
     def failures(self, counts: np.ndarray) -> list[np.ndarray]:
         sapo, title, shared = counts.T
@@ -116,6 +118,9 @@ def make_pairs(
             for part, file in enumerate(files, len(_DROPS)):
                 own = np.flatnonzero(fates[mined.passes] == part).tolist()
                 file.write(encode("".join([mined.records[index] for index in own]), None))
+        if Path(output).exists() and not any(counts[part] for part in PARTS):
+            cause = f"most were dropped as: {counts.most_common(1)[0][0]}" if counts.total() else "there is no article"
+            raise InputError(f"{output}: left as it was, since no pair was kept ({cause})")
     return Report(counts)
 
 

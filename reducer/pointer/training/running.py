@@ -1,7 +1,6 @@
 """From a folder of pairs to a model folder."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,6 @@ def train_pointer(
     """
     require("torch", "train", "training")
     store.check_replaceable(output)
-    plan = make_plan(**settings)
     train_file, dev_file = Path(pairs, "train.jsonl"), Path(pairs, "dev.jsonl")
     if not (train_file.is_file() and dev_file.is_file()):
         raise InputError(f"{pairs}: not a folder with train.jsonl and dev.jsonl; make one with `reduce pairs`")
@@ -39,12 +37,15 @@ def train_pointer(
     checkpoint = target.with_name(f"{target.name}.checkpoint")
     if checkpoint.exists() and not resume:
         raise InputError(f"{checkpoint}: holds an unfinished run; add --resume, or delete it to start again")
+    if resume and not checkpoint.exists() and Path(output, store.MANIFEST).exists():
+        raise InputError(
+            f"{output}: is finished, so there is nothing to resume; to train it further, give it as --model"
+        )
 
     start = None if model is None else PointerModel.load(model)
-    if start is not None:
-        plan = _fitted_to(start, plan, settings)
+    plan = make_plan(**settings) if start is None else _fitted_to(start, settings)
     if not plan.phases():
-        raise InputError("there is no step to train; see --steps")
+        raise InputError("there is no step to train: --steps is 0, and no coverage is to be added")
     vocabulary = start.vocabulary if start else count_vocabulary(train_file, plan)
     train, dev = (read_examples(file, vocabulary, plan) for file in (train_file, dev_file))
 
@@ -65,14 +66,21 @@ def train_pointer(
     return f"{output}: {trainer.architecture}; {train.size:,} pairs; {best}"
 
 
-def _fitted_to(start: PointerModel, plan: Plan, given: dict[str, Any]) -> Plan:
-    """A model that is trained further keeps its sizes, its words and its parts."""
+def _fitted_to(start: PointerModel, given: dict[str, Any]) -> Plan:
+    """A model that is trained further keeps its sizes, words and parts, and by default its lengths."""
     hidden, embedding, rows, pointer, coverage = start.architecture
     if rows != len(start.vocabulary) or not start.lower_case:
         raise InputError("--model must be lower-cased, as pairs are, and have a word for each of its rows")
-    own = {"hidden": hidden, "embedding": embedding, "words": rows, "network": "pointer" if pointer else "seq2seq"}
-    own |= {"coverage": "start"} if coverage else {}
+    own: dict[str, Any] = {
+        "hidden": hidden,
+        "embedding": embedding,
+        "words": rows,
+        "network": "pointer" if pointer else "seq2seq",
+    }
     for name, value in own.items():
         if given.get(name, value) != value:
             raise InputError(f"--{name} {given[name]} does not fit --model, which has {value}; leave it out")
-    return replace(plan, **own)  # type: ignore[arg-type]
+    if coverage and given.get("coverage", "start") != "start":
+        raise InputError(f"--coverage {given['coverage']} does not fit --model, which has coverage already")
+    usual: dict[str, Any] = {"max_source": start.settings.max_source, "max_target": start.settings.max_steps}
+    return make_plan(**usual | own | given | ({"coverage": "start"} if coverage else {}))

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from lm.errors import InputError
 from lm.files import replacing
+from reducer.pointer.devices import check_device
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.torch_network import TorchNetwork
 from reducer.pointer.training.examples import Examples
@@ -41,6 +42,7 @@ class Trainer:
     def __init__(
         self, plan: Plan, words: int, train: Examples, dev: Examples, device: str, report: Callable[[str], None] | None
     ) -> None:
+        check_device(device)
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("--device cuda: torch finds no GPU; it needs a CUDA build of torch and a driver")
         self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
@@ -71,6 +73,8 @@ class Trainer:
                 network.load_state_dict(saved["network"])
                 optimiser.load_state_dict(saved["optimiser"])
                 saved = None
+            elif self.best.keys() == network.state_dict().keys():
+                self._check(network)  # a network that is trained further must never come out worse
             self._run_phase(network, optimiser, steps, checkpoint)
         if saved:
             raise InputError("cannot resume with --coverage-steps 0, since the run had reached that phase")
@@ -129,7 +133,8 @@ class Trainer:
         optimiser.zero_grad()
         loss.backward()
         if not nn.utils.clip_grad_norm_(network.parameters(), self._plan.clip).isfinite():
-            raise InputError(f"training diverged at step {self.progress.step + 1:,}; try a lower --rate")
+            option = "--coverage-rate" if self.progress.coverage else "--rate"
+            raise InputError(f"training diverged at step {self.progress.step + 1:,}; try a lower {option}")
         optimiser.step()
         return loss.item()
 
