@@ -1,7 +1,6 @@
 """The `reduce` command: parse, call, print. Imports wait inside each command, so that `--help` is quick."""
 
 import atexit
-import dataclasses
 import difflib
 import functools
 import gc
@@ -427,8 +426,9 @@ def pairs(files: tuple[str, ...], output: str, no_filter: bool, **how: Any) -> N
     from reducer.pointer.training.pairs import NO_FILTER, Filter, make_pairs
 
     explain_compiling()
-    rules = given({rule.name: how.pop(rule.name) for rule in dataclasses.fields(Filter)})
-    click.echo(make_pairs(files, output, dataclasses.replace(NO_FILTER if no_filter else Filter(), **rules), **how))
+    usual = vars(NO_FILTER if no_filter else Filter())
+    rules = Filter(**usual | given({name: how.pop(name) for name in usual}))
+    click.echo(make_pairs(files, output, rules, **how))
 
 
 @main.command("train-pointer")

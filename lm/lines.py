@@ -1,8 +1,12 @@
-"""Taking lines many at a time."""
+"""Taking lines, or other items, many at a time."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
 
 from lm.errors import InputError
+
+Item = TypeVar("Item")
 
 
 def in_blocks(lines: Iterable[str], characters: int) -> Iterator[list[str]]:
@@ -18,3 +22,8 @@ def in_blocks(lines: Iterable[str], characters: int) -> Iterator[list[str]]:
             block, size = [], 0
     if block:
         yield block
+
+
+def in_groups(items: Iterable[Item], count: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, count)), [])

@@ -28,8 +28,8 @@ class Budget:
         if self.ratio is not None and not (isinstance(self.ratio, Real) and 0 < self.ratio <= 1):
             raise InputError(f"--ratio must be above 0 and at most 1, not {self.ratio!r}")
         for name, value in given.items():
-            if name != "--ratio" and not (isinstance(value, Integral) and value >= 1):
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+            if name != "--ratio":
+                check_count(name, value)
         if self.per not in ("sentence", "line"):
             raise InputError(f"--per must be sentence or line, not {self.per!r}")
         keep = (self.keep,) if isinstance(self.keep, str) else tuple(self.keep or ())
@@ -38,3 +38,8 @@ class Budget:
         object.__setattr__(self, "keep", keep)
         if not given:
             object.__setattr__(self, "ratio", DEFAULT_RATIO)
+
+
+def check_count(option: str, value: object) -> None:
+    if not (isinstance(value, Integral) and int(value) >= 1):
+        raise InputError(f"{option} must be a whole number of at least 1, not {value!r}")

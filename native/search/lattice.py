@@ -22,3 +22,9 @@ def empty_lattice(first: np.ndarray, end: np.ndarray) -> Lattice:
     sizes = (end - first + 2) ** 2
     ends = sizes.cumsum()
     return Lattice(first, end, ends - sizes, np.empty(ends[-1] if len(ends) else 0, np.float32))
+
+
+def require_word(lattice: Lattice, sentence: int, word: int) -> None:
+    """Forbid the arcs that pass over a word of the batch."""
+    size, place = lattice.end[sentence] - lattice.first[sentence] + 2, word - lattice.first[sentence] + 1
+    lattice.arcs[lattice.offset[sentence] :][: size * size].reshape(size, size)[place + 1 :, :place] = NEVER

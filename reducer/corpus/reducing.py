@@ -19,7 +19,7 @@ from reducer.corpus.jobs import PACKAGE, Batch, Done, Job, texts_of
 from reducer.corpus.sources import SUBTITLES, Source
 from reducer.result import Result
 from reducer.subtitles.cues import ReducedCue, Screen
-from reducer.subtitles.markup import shown
+from reducer.subtitles.markup import shown_on_one_line
 from reducer.views import page
 from reducer.views.diff import diff
 
@@ -160,7 +160,7 @@ class Reducing(Job):
 
 
 def _plain(cue: ReducedCue) -> str:
-    return shown(cue.text).replace("\n", " ")
+    return shown_on_one_line(cue.text)
 
 
 def _record(result: Result | ReducedCue) -> dict[str, Any]:

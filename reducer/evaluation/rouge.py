@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.metadata import version
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from lm.errors import InputError
+from lm.lines import in_groups
 from lm.threads import map_in_order, usable_cores
 from native.corpus.rouge import count_shared, read_syllables
 from reducer.evaluation.systems import Row
@@ -18,16 +19,15 @@ from reducer.text.tables import tables
 METRICS = ("rouge1", "rouge2", "rougeL")
 MAX_SYLLABLES = 20_000  # in one text, since ROUGE-L is quadratic
 _ROWS_AT_ONCE = 1000
-_P, _R, _F = range(3)
+_F = 2  # after precision and recall
 
 
 def evaluate(
     rows: Iterable[Row], names: Sequence[str], *, resamples: int = 1000, seed: int = 0
 ) -> list[dict[str, Any]]:
     """For each system, its mean scores from 0 to 1. Of several references, a metric takes the one with the best F."""
-    remaining = map(partial(_checked, len(names)), rows)
     tables()  # once, before the threads ask for them
-    batches = enumerate(iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), []))
+    batches = enumerate(in_groups(map(partial(_checked, len(names)), rows), _ROWS_AT_ONCE))
     scored = list(map_in_order(_score, batches, min(usable_cores(), 4)))
     if not scored:
         raise InputError("there is no sentence to score")

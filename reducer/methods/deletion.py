@@ -7,7 +7,7 @@ import numpy as np
 
 from native.guards.rules import allow_arcs
 from native.search.fragments import score_fragments
-from native.search.lattice import Lattice, empty_lattice
+from native.search.lattice import Lattice, empty_lattice, require_word
 from native.search.sharing import DROPPED, share
 from native.search.slots import Costs, fill_slots
 from native.search.viterbi import Goals, Paths, viterbi
@@ -81,8 +81,9 @@ class DeletionMethod:
             best = np.zeros_like(kept)
             search(task, bare, score, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), best)
             choices = np.flatnonzero(best & batch.is_predicate)
-            task.guards.required[choices[np.diff(task.bounds.searchsorted(choices, "right"), prepend=0) > 0]] = True
-            score(lattice)
+            pieces, firsts = np.unique(task.bounds.searchsorted(choices, "right") - 1, return_index=True)
+            for piece, word in zip(pieces, choices[firsts], strict=True):
+                require_word(lattice, piece, word)
             fill_slots(lattice, passages, slots, costs, kept)
         status = np.where(batch.is_foreign, FOREIGN, OK)
         return build_results(batch, Selection(kept, status), [self.name] * len(status), keep_quotes=True)

@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 from lm.errors import InputError
 from lm.files import StrPath
+from lm.lines import in_groups
 from lm.threads import map_in_order, usable_cores
 from native.pointer.ids import STOP, UNKNOWN
 from native.pointer.layers import Layers
@@ -62,8 +63,7 @@ class Decoder:
         stretch = _BATCHES_PER_STRETCH * max(
             1, self._layers.backend.batch_rows(self._layers.shortlist) // settings.beam
         )
-        remaining = iter(lines)
-        stretches = iter(lambda: list(islice(remaining, stretch)), [])
+        stretches = in_groups(lines, stretch)
         work, threads = partial(self._decode_stretch, settings=settings), usable_cores()
         spread = threads > 1 and self._layers.backend is choose_backend("cpu")  # one thread keeps a GPU busy
         return chain.from_iterable(map_in_order(work, stretches, threads) if spread else map(work, stretches))

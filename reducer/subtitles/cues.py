@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
-from reducer.budget import Budget
+from reducer.budget import Budget, check_count
 
 MAX_CUE_CHARS = 10_000
 
@@ -36,9 +36,8 @@ class Screen:
     def __post_init__(self) -> None:
         if self.max_cps is not None and not (isinstance(self.max_cps, Real) and 0 < self.max_cps < math.inf):
             raise InputError(f"--max-cps must be a number above 0, not {self.max_cps!r}")
-        for name, value in ("--line-width", self.line_width), ("--max-lines", self.max_lines):
-            if not (isinstance(value, Integral) and value >= 1):
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+        check_count("--line-width", self.line_width)
+        check_count("--max-lines", self.max_lines)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[Budget, Screen]:

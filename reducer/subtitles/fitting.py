@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby
 
 import numpy as np
 
 from lm.errors import InputError
+from lm.lines import in_groups
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
@@ -44,7 +45,7 @@ class CueFitter:
         too_long = [self._length(cue.text) > self._limit(cue) for cue in cues]
         passages = find_passages(cues, separate=self._budget.lines) if any(too_long) else iter(())
         wanted = (passage for passage in passages if any(too_long[passage.first : passage.first + len(passage.cues)]))
-        while some := list(islice(wanted, _PASSAGES_AT_ONCE)):
+        for some in in_groups(wanted, _PASSAGES_AT_ONCE):
             for number, result in self._shorten(some, cues, too_long):
                 results[number] = result
         return results

@@ -43,6 +43,10 @@ def shown(raw: str) -> str:
     return _MARKUP.sub(lambda match: _show(match[0]), _LINE_BREAK.sub("\n", raw))
 
 
+def shown_on_one_line(raw: str) -> str:
+    return shown(raw).replace("\n", " ")
+
+
 def without_tags(raw: str) -> str:
     return re.sub(_TAG, "", raw)
 

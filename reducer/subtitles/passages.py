@@ -59,9 +59,7 @@ def find_passages(cues: Sequence[Cue], *, separate: bool) -> Iterator[Passage]:
 
 
 def _starts_turn(before: Line, line: Line, punctuated: bool) -> bool:
-    if line.names_speaker or not (before.words and line.words):
-        return True
-    return not _runs_on(before, line, punctuated or line.words.isupper())
+    return line.names_speaker or not _runs_on(before, line, punctuated or line.words.isupper())
 
 
 def _runs_on(before: Line, line: Line, punctuated: bool) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from lm.files import reading
+from lm.lines import in_groups
 from native.text import kinds
 from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches
@@ -71,17 +72,16 @@ def labelled_examples(data: Path, labels: Path) -> tuple[list[Example], list[Exa
     return [example for at, example in enumerate(examples) if at % _ASIDE], examples[::_ASIDE]
 
 
-def spoken_examples(labels: Path, *, held_out: bool = False) -> list[Example]:
+def spoken_examples(labels: Path) -> list[Example]:
     lines = (labels / "spoken.txt").read_text(encoding="utf-8").splitlines()
-    marked = [parse_marked(line) for number, line in enumerate(lines) if (number % _HELD_OUT_ROWS == 0) == held_out]
+    marked = [parse_marked(line) for number, line in enumerate(lines) if number % _HELD_OUT_ROWS]
     return from_levels(*zip(*marked, strict=True))
 
 
 def spoken_sentences(data: Path, examples: Sequence[Example], quoted: int) -> list[str]:
     """The labelled sentences; their reductions, which are as tight as real subtitles; and speech quoted in the news."""
     sample = {example.text for example in examples}
-    for start in range(0, len(examples), 1000):
-        some = examples[start : start + 1000]
+    for some in in_groups(examples, 1000):
         batch = analyse([example.text for example in some], WHOLE_TEXTS)
         for level in 0, 1:
             kept = Selection(np.concatenate([example.kept[level] for example in some]), np.zeros(len(some), np.int64))

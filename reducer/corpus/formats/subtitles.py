@@ -10,7 +10,7 @@ from lm.errors import InputError
 from reducer.corpus.decoding import LineReader
 from reducer.corpus.formats.block import Block, Parsed, Reject, line_end, to_json
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue
-from reducer.subtitles.markup import shown
+from reducer.subtitles.markup import shown_on_one_line
 
 MAX_FILE_CHARS = 50_000_000
 
@@ -37,7 +37,7 @@ class SubtitleBlock(Block):
     def parse(self, reject: Reject) -> Parsed:
         """The texts are those that a viewer sees, on one line. A fault in the file is never skipped."""
         records = list(self._locate())
-        return Parsed([[shown(record.cue.text).replace("\n", " ") for record in records]], records)
+        return Parsed([[shown_on_one_line(record.cue.text) for record in records]], records)
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         triples = zip(parsed.records, parsed.columns[0], additions, strict=True)

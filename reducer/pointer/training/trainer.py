@@ -46,7 +46,7 @@ class Trainer:
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("--device cuda: torch finds no GPU; it needs a CUDA build of torch and a driver")
         self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
-        # Where the processor multiplies bfloat16 itself, a step takes about half as long.
+        # Where the processor multiplies bfloat16 itself, a step takes about 0.6 of the time.
         self._in_bfloat16 = self._device == "cpu" and torch.cpu._is_avx512_bf16_supported()
         self._plan, self._words, self._train, self._dev, self._report = plan, words, train, dev, report
         self._signature = {name: value for name, value in asdict(plan).items() if name not in _MAY_CHANGE_ON_RESUMING}
