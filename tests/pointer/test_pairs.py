@@ -131,3 +131,8 @@ def test_pairs_are_not_replaced_by_none(reduce, refusal):
     before = read("out")
     assert "dropped as: short sapo" in refusal("pairs", "a.jsonl", "-o", "out", "--min-sapo", "500")
     assert read("out") == before and any(before.values())
+
+
+def test_one_path_needs_no_list(reduce):
+    first, again = (make_pairs(write("a.jsonl", [(SAPO, TITLE)]), "out") for _ in range(2))
+    assert first == again and first.counts.total() == 1

@@ -78,7 +78,7 @@ class _Mined(NamedTuple):
 
 
 def make_pairs(
-    paths: Sequence[StrPath],
+    paths: StrPath | Sequence[StrPath],
     output: StrPath,
     rules: Filter = Filter(),
     *,
@@ -95,11 +95,12 @@ def make_pairs(
     if not (dev >= 0 and test >= 0 and dev + test <= 1):
         raise InputError(f"--dev and --test are shares that add up to at most 1, not {dev} and {test}")
     names = [f"{part}.jsonl" for part in PARTS]
+    sources = find_sources(paths, input_format)
     for name in names:
-        check_not_input(Path(output, name), paths or ["-"])
+        check_not_input(Path(output, name), [source.path for source in sources])
     if Path(output).exists() and not (Path(output).is_dir() and all(map(_holds_pairs, Path(output).iterdir()))):
         raise InputError(f"{output}: exists and holds something other than pairs; choose another name")
-    blocks = filter(None, read_blocks(find_sources(paths, input_format), [sapo_field, title_field], encoding))
+    blocks = filter(None, read_blocks(sources, [sapo_field, title_field], encoding))
     tables()  # once, before the threads ask for them
     counts: Counter[str] = Counter()
     stories = _Stories(dev, test)
