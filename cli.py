@@ -206,7 +206,7 @@ corpus_options = options(
 
 
 def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: bool, **how: Any) -> None:
-    from reducer.corpus.running import run
+    from reducer.jobs.running import run
 
     explain_compiling()
     summary = run(job, files, output, progress=not quiet, **how)
@@ -266,7 +266,7 @@ def shorten(
     FILES are text, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any, standard
     input is read. Each line in gives a line out.
     """
-    from reducer.corpus.reducing import Reducing
+    from reducer.jobs.reducing import Reducing
     from reducer.subtitles.cues import split_options
 
     explain_missing(files)
@@ -288,7 +288,7 @@ def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> Non
 
     Writes a sentence per line, with the syllables of a word joined by _.
     """
-    from reducer.corpus.jobs import Segmenting
+    from reducer.jobs.job import Segmenting
 
     run_corpus(Segmenting(tags, lines), files, **rest)
 
@@ -351,8 +351,8 @@ def map_lm(model: str, output: str) -> None:
 
     MODEL is an ARPA file or a KenLM binary.
     """
+    from lm.base.store import check_replaceable
     from lm.model import LanguageModel
-    from lm.store import check_replaceable
 
     explain_compiling()
     check_replaceable(output)
@@ -516,8 +516,8 @@ def decode(
 
     A line of tokens in gives a line of tokens out. Search options default to those that the model records.
     """
-    from reducer.corpus.output import write_lines
-    from reducer.corpus.reading import read_texts
+    from reducer.formats.output import write_lines
+    from reducer.formats.reading import read_texts
     from reducer.pointer.decoding import Decoder
 
     explain_compiling()

@@ -25,10 +25,10 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from lm.model import LanguageModel
 from reducer import Reducer
-from reducer.corpus.reading import read_records
 from reducer.evaluation.judging import make_sheet, tally
 from reducer.evaluation.rouge import METRICS, evaluate
 from reducer.evaluation.systems import Files, Row
+from reducer.formats.reading import read_records
 from reducer.ngrams import score_texts, train_lm
 from reducer.pointer.decoding import Decoder
 from reducer.pointer.importing import checkpoint_name, import_checkpoint

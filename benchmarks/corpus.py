@@ -19,7 +19,7 @@ from pathlib import Path
 import click
 
 from reducer import Reducer
-from reducer.corpus.reading import read_texts
+from reducer.formats.reading import read_texts
 from reducer.text.segmenting import segment
 
 # The peak is read at exit from /proc: the one in `rusage` would start from this benchmark's own.

@@ -23,7 +23,7 @@ import numpy as np
 from lm.model import LanguageModel
 from lm.training.trainer import train
 from native.ngram.query import GROUP
-from reducer.corpus.reading import read_records
+from reducer.formats.reading import read_records
 
 _REDUCE = [sys.executable, "-c", "from cli import main; main()"]
 _SMALL_LINES = 5000

@@ -7,10 +7,10 @@ import argparse
 from pathlib import Path
 
 from reducer import Reducer
-from reducer.corpus.reading import read_records
 from reducer.evaluation.reports import rouge_table
 from reducer.evaluation.rouge import evaluate
 from reducer.evaluation.systems import Row
+from reducer.formats.reading import read_records
 from reducer.methods.pointer import Pointer
 from reducer.model.saved import Model
 from reducer.pointer.decoding import Decoder

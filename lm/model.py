@@ -7,15 +7,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from lm.base.files import COMPRESSORS, StrPath, reading
+from lm.base.lines import in_blocks
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.files import COMPRESSORS, StrPath, reading
 from lm.formats.arpa_reader import read_arpa
 from lm.formats.binary import MAGIC, read_binary
 from lm.formats.contents import Contents
 from lm.formats.mapped import read_mapped, write_mapped
 from lm.lexicon import Lexicon
-from lm.lines import in_blocks
-from lm.threads import map_in_order, usable_cores
 from native.ngram.scoring import score_sentences
 from native.ngram.words import UNKNOWN
 

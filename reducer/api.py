@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget

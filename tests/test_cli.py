@@ -218,7 +218,7 @@ def test_a_closed_pipe_is_quiet(reduce, reducer):
 
 @posix_only
 def test_progress_is_shown_on_a_terminal():
-    script = "import reducer.corpus.running as running; running.PROGRESS_AFTER_SECONDS = 0; " + COMMAND[-1]
+    script = "import reducer.jobs.running as running; running.PROGRESS_AFTER_SECONDS = 0; " + COMMAND[-1]
     screen, terminal = os.openpty()
     pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
     subprocess.run([*COMMAND[:-1], script, "segment", "a.txt", "-o", "out"], stderr=terminal, env=ENVIRONMENT)

@@ -8,12 +8,12 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
+from lm.base.files import StrPath
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.formats.contents import Contents
 from lm.lexicon import Lexicon, code_units
 from lm.tables import empty_tables
-from lm.threads import map_in_order, usable_cores
 from native.ngram import parsing
 from native.ngram.filling import insert
 from native.ngram.query import Tables

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.formats.contents import Contents
 from lm.tables import empty_tables
 from native.ngram.filling import extend_keys, insert

@@ -4,9 +4,9 @@ import operator
 
 import numpy as np
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.formats.contents import Contents
 from lm.tables import array_types, layout_for
 from native.ngram.query import Tables

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from lm.files import StrPath, replacing, writing
+from lm.base.files import StrPath, replacing, writing
 from lm.formats.contents import Contents
 from lm.lexicon import code_units, word_starts
 from lm.tables import empty_tables

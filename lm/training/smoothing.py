@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lm.threads import Outcome
+from lm.base.threads import Outcome
 from lm.training.spool import Spool, Table
 from lm.training.workspace import Workspace
 from native.ngram.smoothing import MANY, fetch_backoffs, interpolate, tally

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
+from lm.base.lines import in_blocks
+from lm.base.threads import usable_cores
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.formats.mapped import write_mapped
 from lm.lexicon import RESERVED, Lexicon
-from lm.lines import in_blocks
 from lm.tables import array_types
-from lm.threads import usable_cores
 from lm.training.counting import count_ngrams
 from lm.training.output import arpa_writer, build_contents
 from lm.training.smoothing import FALLBACK_DISCOUNTS, Estimate

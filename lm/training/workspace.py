@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
+from lm.base.threads import Item, Outcome, map_in_order
 from lm.errors import InputError
 from lm.lexicon import Lexicon
-from lm.threads import Item, Outcome, map_in_order
 from lm.training.spool import Spool, Table
 
 # Called with the name of a stage, the work done in it, and its whole work (None if unknown).

@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from lm.base.files import StrPath, replacing
 from lm.errors import InputError
-from lm.files import StrPath, replacing
 from reducer.evaluation.spreadsheets import read_sheet, write_sheet
 from reducer.evaluation.systems import Files
 from reducer.text.controls import visible

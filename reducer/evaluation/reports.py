@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lm.base.files import StrPath, replacing
 from lm.errors import InputError
-from lm.files import StrPath, replacing
 from reducer.extras import require
 
 Scores = Sequence[dict[str, Any]]

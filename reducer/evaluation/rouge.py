@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from lm.base.lines import in_groups
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.lines import in_groups
-from lm.threads import map_in_order, usable_cores
 from native.corpus.rouge import count_shared, read_syllables
 from reducer.evaluation.systems import Row
 from reducer.text.segmenting import fold_lines

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+from lm.base.files import StrPath, replacing
 from lm.errors import InputError
-from lm.files import StrPath, replacing
-from reducer.corpus.formats.table import never_a_formula
-from reducer.corpus.output import encode
-from reducer.corpus.reading import read_records
+from reducer.formats.output import encode
+from reducer.formats.reading import read_records
+from reducer.formats.table import never_a_formula
 from reducer.text.controls import visible
 
 _WIDTHS = (12, 70, 50, 9, 9, 14)

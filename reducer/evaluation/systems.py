@@ -7,9 +7,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
-from reducer.corpus.reading import read_alternatives, read_texts
+from reducer.formats.reading import read_alternatives, read_texts
 
 _SUFFIXES = re.compile(r"(?<=[^./\\])(?:\.[A-Za-z]\w*){1,2}$")
 

@@ -13,8 +13,8 @@ from native.search.slots import Costs, fill_slots
 from native.search.viterbi import Goals, Paths, viterbi
 from reducer.budget import Budget
 from reducer.methods.slots import place_in_slots
-from reducer.methods.task import Task
 from reducer.result import FOREIGN, FRAGMENT, OK, OVER, Result
+from reducer.task import Task
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.rebuilding import Selection, build_results
 

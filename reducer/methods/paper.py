@@ -7,8 +7,8 @@ from native.search.lattice import Lattice
 from native.text import kinds
 from reducer.methods.deletion import DeletionMethod, Scorer, search, start_arcs, up_to
 from reducer.methods.junctions import Junctions
-from reducer.methods.task import Task, rounded_up
 from reducer.model.saved import Model
+from reducer.task import Task, rounded_up
 from reducer.text.analysis import sum_runs
 
 # Bare likelihood favours the empty path, so each word earns about what an average one costs, in log10.

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lm.files import StrPath
+from lm.base.files import StrPath
 from native.hashing import build_table, find_all
 from native.pointer.guided import Guide, Words
 from native.pointer.ids import UNKNOWN
@@ -15,11 +15,11 @@ from native.search.lattice import empty_lattice
 from native.text import kinds
 from reducer.budget import Budget
 from reducer.methods.deletion import DeletionMethod, start_arcs
-from reducer.methods.task import Task, rounded_up
 from reducer.pointer.devices import choose_backend
 from reducer.pointer.model import PointerModel
 from reducer.pointer.vocabulary import SPECIAL_WORDS
 from reducer.result import OK, Result
+from reducer.task import Task, rounded_up
 from reducer.text.alphabet import phrase_keys
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.rebuilding import Selection, build_results

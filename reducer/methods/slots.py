@@ -4,7 +4,7 @@ import numpy as np
 
 from native.search.slots import Slots
 from native.text import kinds
-from reducer.methods.task import Task
+from reducer.task import Task
 
 
 def place_in_slots(task: Task, starts: np.ndarray, limits: np.ndarray) -> Slots:

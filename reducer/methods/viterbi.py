@@ -3,9 +3,9 @@
 from native.search.lattice import Lattice
 from reducer.methods.deletion import DeletionMethod, Scorer, start_arcs
 from reducer.methods.junctions import Junctions
-from reducer.methods.task import Task
 from reducer.model.network import Network
 from reducer.model.saved import Model
+from reducer.task import Task
 
 # Under a ratio, the reward for each word at which about that share of all words is kept.
 _REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 1.0

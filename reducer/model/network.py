@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lm.store import Arrays
+from lm.base.store import Arrays
 from native.hashing import build_table, find_all
 from native.network.forward import TILE, Weights, add_network_scores, aligned_zeros
 from native.network.sizes import ARC_WIDTH, EMBEDDING, GAPS, HIDDEN, LAYERS

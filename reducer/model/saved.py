@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from reducer.model.network import check_network
 from reducer.topics.scoring import Topics
 

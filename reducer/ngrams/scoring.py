@@ -10,11 +10,11 @@ from typing import IO
 
 import numpy as np
 
-from lm.files import StrPath
-from lm.lines import in_blocks
+from lm.base.files import StrPath
+from lm.base.lines import in_blocks
+from lm.base.threads import map_in_order, usable_cores
 from lm.model import LanguageModel, Scores
-from lm.threads import map_in_order, usable_cores
-from reducer.corpus.reading import read_texts
+from reducer.formats.reading import read_texts
 
 _BLOCK_CHARACTERS = 100_000
 _SUSPECT_SHARE = 0.3  # of unknown words

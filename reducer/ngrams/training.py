@@ -8,16 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from lm.base.files import StrPath
+from lm.base.lines import in_blocks
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.files import StrPath
 from lm.lexicon import RESERVED
-from lm.lines import in_blocks
-from lm.threads import map_in_order, usable_cores
 from lm.training.trainer import Summary, train
 from lm.training.workspace import Progress
-from reducer.corpus.output import check_not_input
-from reducer.corpus.reading import read_texts
-from reducer.corpus.sources import STANDARD_STREAM
+from reducer.formats.output import check_not_input
+from reducer.formats.reading import read_texts
+from reducer.formats.sources import STANDARD_STREAM
 
 _BLOCK_CHARACTERS = 100_000
 # The segmenter's peak, with so many threads, on the run that compiles it and builds its tables.

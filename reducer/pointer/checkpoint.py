@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from reducer.pointer.unpickling import Storage, Tensor, Unpickler
 
 _LEGACY_START = bytes.fromhex("80028a0a6cfc9c46f9206aa85019")

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
+from lm.base.files import StrPath
+from lm.base.lines import in_groups
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.files import StrPath
-from lm.lines import in_groups
-from lm.threads import map_in_order, usable_cores
 from native.pointer.ids import STOP, UNKNOWN
 from native.pointer.layers import Layers
 from native.pointer.network import Network

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from reducer.pointer.checkpoint import Checkpoint, read_checkpoint
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.settings import Settings

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from reducer.pointer.settings import Settings
 from reducer.pointer.vocabulary import SPECIAL_WORDS, Vocabulary
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from lm.base.files import StrPath, reading
 from lm.errors import InputError
-from lm.files import StrPath, reading
 from native.pointer.ids import UNKNOWN
 
 SPECIAL_WORDS = ("[UNK]", "[PAD]", "[START]", "[STOP]")

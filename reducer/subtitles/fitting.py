@@ -7,19 +7,19 @@ from itertools import groupby
 
 import numpy as np
 
+from lm.base.lines import in_groups
 from lm.errors import InputError
-from lm.lines import in_groups
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
 from reducer.methods.deletion import DeletionMethod
-from reducer.methods.task import Task
 from reducer.result import Result
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
 from reducer.subtitles.markup import reading_length, shown, width
 from reducer.subtitles.passages import Passage, Placed, find_passages
 from reducer.subtitles.rolling import carried_lines, fit_rolling
+from reducer.task import Task
 from reducer.text.analysis import analyse
 
 _PASSAGES_AT_ONCE = 1000

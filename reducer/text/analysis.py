@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lm.lines import in_blocks
+from lm.base.lines import in_blocks
 from native.hashing import find_all
 from native.text import crf, kinds
 from native.text.kinds import Units, empty_units

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import platformdirs
 
-from lm import store
+from lm.base import store
 from lm.errors import InputError
 from native.jit import compile_listeners, fingerprint
 from native.text.crf import Crf

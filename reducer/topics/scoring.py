@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lm.store import Arrays
+from lm.base.store import Arrays
 from native.hashing import build_table, find_all
 from native.search.significance import add_sentence_shares, classify
 from reducer.text.analysis import Batch

@@ -10,12 +10,12 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from native.hashing import build_table, find_all
-from reducer.corpus.reading import read_records, read_texts
-from reducer.corpus.sources import find_sources
+from reducer.formats.reading import read_records, read_texts
+from reducer.formats.sources import find_sources
 from reducer.model.saved import Model
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.counting import WordCounts

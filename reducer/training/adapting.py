@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
-from reducer.corpus.reading import read_records
 from reducer.extras import require
-from reducer.methods.task import PIECE_WORDS
+from reducer.formats.reading import read_records
 from reducer.model.saved import Model
+from reducer.task import PIECE_WORDS
 from reducer.training.examples import from_pairs
 
 _EPOCHS = 4

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from lm.files import replacing
+from lm.base.files import replacing
 
 _SECONDS_BETWEEN_CHECKPOINTS = 240
 _WARM_UP = 0.05

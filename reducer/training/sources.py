@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from lm.files import reading
-from lm.lines import in_groups
+from lm.base.files import reading
+from lm.base.lines import in_groups
 from native.text import kinds
 from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches

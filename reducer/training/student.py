@@ -11,7 +11,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
-from lm.store import Arrays
+from lm.base.store import Arrays
 from native.hashing import build_table, find_all
 from native.network.forward import END_ROW, START_ROW
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS

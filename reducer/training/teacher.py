@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from lm.files import writing
+from lm.base.files import writing
 from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse
 from reducer.training.arcs import ArcHead, in_style, path_loss

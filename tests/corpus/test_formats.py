@@ -8,10 +8,10 @@ import random
 import pytest
 
 from lm.errors import InputError
-from reducer.corpus.formats.block import refuse
-from reducer.corpus.formats.table import one_table
-from reducer.corpus.reading import read_blocks
-from reducer.corpus.sources import find_sources
+from reducer.formats.block import refuse
+from reducer.formats.reading import read_blocks
+from reducer.formats.sources import find_sources
+from reducer.formats.table import one_table
 
 
 @pytest.fixture

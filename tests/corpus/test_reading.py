@@ -10,9 +10,8 @@ import unicodedata
 import pytest
 
 from lm.errors import InputError
-from reducer.corpus import decoding
-from reducer.corpus.formats import table
-from reducer.corpus.reading import read_records, read_texts
+from reducer.formats import decoding, table
+from reducer.formats.reading import read_records, read_texts
 
 TEXTS = ["Mẹ đi chợ, mua cá; mua rau.", 'Bé hỏi: "Mấy giờ rồi?"', "Trời mưa 🌧."]
 

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from lm.errors import InputError
-from reducer.corpus.jobs import Segmenting
-from reducer.corpus.reducing import Reducing
-from reducer.corpus.running import run
+from reducer.jobs.job import Segmenting
+from reducer.jobs.reducing import Reducing
+from reducer.jobs.running import run
 
 ROOT = Path(__file__).parent.parent.parent
 COMMAND = [sys.executable, "-c", "from cli import main; main()"]

@@ -5,7 +5,7 @@ import random
 import re
 from collections import Counter, defaultdict
 
-from lm.files import reading
+from lm.base.files import reading
 
 RESERVED = ("<unk>", "<s>", "</s>")
 _SYLLABLES = ["mẹ", "đi", "chợ", "mua", "rau", "hòa", "bình", "em", "bé", "ngủ", "nghiêng", "trường", "và", "của"]

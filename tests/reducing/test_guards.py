@@ -8,7 +8,7 @@ from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.methods.deletion import start_arcs
-from reducer.methods.task import Task
+from reducer.task import Task
 from reducer.text.analysis import analyse
 
 

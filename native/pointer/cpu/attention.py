@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from native.jit import kernel
-from native.pointer.cpu.functions import tanh
+from native.layers.functions import tanh
 from native.simd import LANES, fma, load, splat, store, total
 
 Array = np.ndarray

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from native.jit import kernel, step
+from native.layers import dense
+from native.layers.tile import COLUMNS, ROWS
 from native.pointer.backend import NEVER, Candidates, Memory, Window, padded
-from native.pointer.cpu import attention, dense, projection
-from native.pointer.cpu.tile import COLUMNS, ROWS
+from native.pointer.cpu import attention, projection
 from native.pointer.mixture import mix_row
 from native.simd import LANES
 

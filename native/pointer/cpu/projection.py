@@ -10,10 +10,10 @@ import math
 import numpy as np
 
 from native.jit import kernel, step
+from native.layers.dense import Window, flat
+from native.layers.functions import exp
+from native.layers.tile import COLUMNS, ROWS, multiply_tile
 from native.pointer.backend import NEVER
-from native.pointer.cpu.dense import Window, flat
-from native.pointer.cpu.functions import exp
-from native.pointer.cpu.tile import COLUMNS, ROWS, multiply_tile
 from native.pointer.ranking import insert_ranked
 from native.simd import LANES, fma, largest, load, maximum, splat, store, total
 

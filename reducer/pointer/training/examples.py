@@ -11,7 +11,7 @@ import numpy as np
 
 from lm.errors import InputError
 from native.pointer.ids import PADDING, STOP, UNKNOWN
-from reducer.corpus.reading import read_records
+from reducer.formats.reading import read_records
 from reducer.pointer.training.plan import Plan
 from reducer.pointer.vocabulary import SPECIAL_WORDS, TOKEN, Vocabulary
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lm.base.files import StrPath, replacing
+from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
-from lm.files import StrPath, replacing
-from lm.threads import map_in_order, usable_cores
 from native.corpus import pairs as kernels
-from reducer.corpus.formats.block import Block, check_problems, log_skipped, to_json
-from reducer.corpus.output import check_not_input, encode
-from reducer.corpus.reading import read_blocks
-from reducer.corpus.sources import find_sources
+from reducer.formats.block import Block, check_problems, log_skipped, to_json
+from reducer.formats.output import check_not_input, encode
+from reducer.formats.reading import read_blocks
+from reducer.formats.sources import find_sources
 from reducer.text.segmenting import fold_lines, folded, segment, unsegment
 from reducer.text.tables import tables
 

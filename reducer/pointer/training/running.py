@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lm import store
+from lm.base import store
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
 from reducer.extras import require
 from reducer.pointer.model import PointerModel
 from reducer.pointer.settings import Settings

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from lm.base.files import replacing
 from lm.errors import InputError
-from lm.files import replacing
 from reducer.pointer.devices import check_device
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.torch_network import TorchNetwork

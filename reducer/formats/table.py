@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import Any
 
 from lm.errors import InputError
-from reducer.corpus.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json
+from reducer.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json
+from reducer.formats.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
 
 NEW_COLUMN = "reduced"
 HEADER_WITHIN_LINES = 100

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
 from reducer.budget import Budget
-from reducer.corpus.formats.jsonl import JsonBlock
-from reducer.corpus.formats.subtitles import SubtitleBlock
-from reducer.corpus.formats.table import TableBlock
-from reducer.corpus.jobs import PACKAGE, Batch, Done, Job, texts_of
-from reducer.corpus.sources import SUBTITLES, Source
+from reducer.formats.jsonl import JsonBlock
+from reducer.formats.sources import SUBTITLES, Source
+from reducer.formats.subtitles import SubtitleBlock
+from reducer.formats.table import TableBlock
+from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, texts_of
 from reducer.result import Result
 from reducer.subtitles.cues import ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
@@ -76,7 +76,7 @@ class Reducing(Job):
     def prepare(self) -> None:
         self._reducer()
 
-    def __call__(self, batch: Batch, output_format: str) -> Done:
+    def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
         pieces: list[str] = []
         counts: Counter[str] = Counter()
         notes: list[str] = []
@@ -97,7 +97,7 @@ class Reducing(Job):
             pieces += self._write(some, results, reductions, output_format)
         return Done("".join(pieces), counts, notes)
 
-    def _reduce(self, batch: Batch, limits: dict[str, Any]) -> list[Any]:
+    def _reduce(self, batch: ParsedBlocks, limits: dict[str, Any]) -> list[Any]:
         block, parsed = batch[0]
         if isinstance(block, SubtitleBlock):
             return self._reducer().reduce_cues([record.cue for record in parsed.records], lines=self.lines, **limits)
@@ -108,7 +108,9 @@ class Reducing(Job):
                 )
         return list(self._reducer().reduce_many(texts_of(batch), lines=self.lines, **limits))
 
-    def _write(self, batch: Batch, results: list[Any], reductions: list[str], output_format: str) -> Iterator[str]:
+    def _write(
+        self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str
+    ) -> Iterator[str]:
         if output_format == "html":
             yield from self._page_records(batch, results)
             return
@@ -130,7 +132,7 @@ class Reducing(Job):
             else:
                 yield block.as_text(parsed, texts)
 
-    def _page_records(self, batch: Batch, results: list[Any]) -> Iterator[str]:
+    def _page_records(self, batch: ParsedBlocks, results: list[Any]) -> Iterator[str]:
         texts, opening, levels = texts_of(batch), self._opening_level(), self._levels()
         versions = [
             list(map(_version, results if level == opening else self._reduce(batch, limits)))

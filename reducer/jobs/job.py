@@ -8,12 +8,12 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from reducer.corpus.formats.block import Block, Parsed
-from reducer.corpus.sources import Source
+from reducer.formats.block import Block, Parsed
+from reducer.formats.sources import Source
 
 PACKAGE = Path(__file__).parent.parent
 
-Batch = Sequence[tuple[Block, Parsed]]
+ParsedBlocks = Sequence[tuple[Block, Parsed]]
 
 
 class Done(NamedTuple):
@@ -46,7 +46,7 @@ class Job(ABC):
         """Load what is needed, so that a fault shows before any input is read."""
 
     @abstractmethod
-    def __call__(self, batch: Batch, output_format: str) -> Done: ...
+    def __call__(self, batch: ParsedBlocks, output_format: str) -> Done: ...
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Segmenting(Job):
 
         segment(["a"], tags=self.tags)
 
-    def __call__(self, batch: Batch, output_format: str) -> Done:
+    def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
         from reducer.text.segmenting import segment
 
         segmented = segment(texts_of(batch), tags=self.tags, lines=self.lines)
@@ -71,5 +71,5 @@ class Segmenting(Job):
         return Done(output, counts)
 
 
-def texts_of(batch: Batch) -> list[str]:
+def texts_of(batch: ParsedBlocks) -> list[str]:
     return list(chain.from_iterable(parsed.columns[0] for _, parsed in batch))

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from lm.base.files import StrPath, replacing
 from lm.errors import InputError
-from lm.files import StrPath, replacing
 
 MANIFEST = "model.json"
 Arrays = dict[str, np.ndarray]

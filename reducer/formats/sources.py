@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from lm.base.files import StrPath, plain_suffix, reading
 from lm.errors import InputError
-from lm.files import StrPath, plain_suffix, reading
 
 STANDARD_STREAM = "-"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.corpus.formats.block import Block, Parsed, Reject, line_end, to_json
+from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
 from reducer.text import wrapping
 
 

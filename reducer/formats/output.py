@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from lm.base.files import StrPath, writing
 from lm.errors import InputError
-from lm.files import StrPath, writing
-from reducer.corpus.sources import STANDARD_STREAM
+from reducer.formats.sources import STANDARD_STREAM
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 0.5

@@ -3,8 +3,8 @@
 import numpy as np
 
 from native.jit import kernel, step
-from native.pointer.cpu.functions import sigmoid, tanh
-from native.pointer.cpu.tile import COLUMNS, ROWS, multiply_tile
+from native.layers.functions import sigmoid, tanh
+from native.layers.tile import COLUMNS, ROWS, multiply_tile
 from native.simd import LANES, fma, load, maximum, splat, store
 
 Array = np.ndarray

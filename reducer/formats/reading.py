@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
+from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.files import StrPath
-from reducer.corpus.decoding import LineReader
-from reducer.corpus.formats import jsonl, subtitles, table, text
-from reducer.corpus.formats.block import Block, refuse
-from reducer.corpus.sources import SUBTITLES, Source, find_sources
+from reducer.formats import jsonl, subtitles, table, text
+from reducer.formats.block import Block, refuse
+from reducer.formats.decoding import LineReader
+from reducer.formats.sources import SUBTITLES, Source, find_sources
 
 
 def read_texts(

@@ -13,15 +13,16 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lm.base.files import StrPath, plain_suffix
+from lm.base.threads import usable_cores
 from lm.errors import InputError
-from lm.files import StrPath, plain_suffix
-from lm.threads import usable_cores
-from reducer.corpus import output, workers
-from reducer.corpus.formats.block import Block, check_problems, log_skipped
-from reducer.corpus.formats.table import one_table
-from reducer.corpus.jobs import Job
-from reducer.corpus.reading import read_blocks
-from reducer.corpus.sources import STANDARD_STREAM, SUBTITLES, Source, find_sources
+from reducer.formats import output
+from reducer.formats.block import Block, check_problems, log_skipped
+from reducer.formats.reading import read_blocks
+from reducer.formats.sources import STANDARD_STREAM, SUBTITLES, Source, find_sources
+from reducer.formats.table import one_table
+from reducer.jobs import workers
+from reducer.jobs.job import Job
 from reducer.result import STATUSES
 from reducer.views import page
 

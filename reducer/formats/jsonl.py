@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.corpus.formats.block import Block, Parsed, Reject, field_advice, to_json
+from reducer.formats.block import Block, Parsed, Reject, field_advice, to_json
 
 _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in a string is harmless
 

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
+from lm.base.threads import in_order
 from lm.errors import InputError
-from lm.threads import in_order
 from reducer.extras import require
 
 Item = TypeVar("Item")

@@ -7,8 +7,8 @@ from itertools import dropwhile, takewhile
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
-from reducer.corpus.decoding import LineReader
-from reducer.corpus.formats.block import Block, Parsed, Reject, line_end, to_json
+from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
+from reducer.formats.decoding import LineReader
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue
 from reducer.subtitles.markup import shown_on_one_line
 

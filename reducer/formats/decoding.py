@@ -9,7 +9,7 @@ from typing import IO, Any
 import webencodings
 
 from lm.errors import InputError
-from reducer.corpus.sources import Source
+from reducer.formats.sources import Source
 from reducer.text.wrapping import split_lines
 
 CHUNK_BYTES = 1 << 16

@@ -1,0 +1,1 @@
+"""Users' files to records and back: finding, decoding, parsing and writing them."""
