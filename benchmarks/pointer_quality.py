@@ -11,9 +11,9 @@ from reducer.evaluation.reports import rouge_table
 from reducer.evaluation.rouge import evaluate
 from reducer.evaluation.systems import Row
 from reducer.formats.reading import read_records
-from reducer.methods.pointer import Pointer
 from reducer.model.saved import Model
 from reducer.pointer.decoding import Decoder
+from reducer.search.pointer import Pointer
 
 
 def main(pairs: str, models: list[Path], max_words: int) -> None:

@@ -14,10 +14,10 @@ from typing import Any
 
 from lm.model import LanguageModel
 from reducer import Reducer
-from reducer.methods.junctions import Junctions
-from reducer.methods.paper import Paper
-from reducer.methods.viterbi import Viterbi
 from reducer.model.saved import BUNDLED_NGRAMS, Model
+from reducer.scoring.junctions import Junctions
+from reducer.scoring.paper import Paper
+from reducer.scoring.viterbi import Viterbi
 from reducer.training.sources import held_out_rows, rows, vcc
 
 System = Callable[[str, int], str]

@@ -13,14 +13,16 @@ from lm.errors import InputError
 from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
-from reducer.methods.deletion import DeletionMethod
-from reducer.methods.junctions import Junctions
-from reducer.methods.paper import Paper
-from reducer.methods.viterbi import Viterbi
 from reducer.model.saved import BUNDLED_NGRAMS, Model
 from reducer.result import Result
+from reducer.scoring.junctions import Junctions
+from reducer.scoring.paper import Paper
+from reducer.scoring.viterbi import Viterbi
+from reducer.search.method import Method
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
+from reducer.task import Task
 from reducer.text.analysis import Batch, analyse, in_batches
+from reducer.text.rebuilding import Selection, build_results
 from reducer.text.wrapping import PADDED_SPACE, unwrap
 from reducer.topics.scoring import Topics
 
@@ -29,14 +31,14 @@ DEVICES = ("auto", "cpu", "cuda")
 _COMMON_WORDS = "và của là có không người các được trong tôi đi"
 
 
-class Method(Protocol):
-    def reduce(self, batch: Batch, budget: Budget) -> list[Result]: ...
+class Selector(Protocol):
+    def select(self, task: Task) -> Selection: ...
 
 
 class Reducer:
     """Shortens sentences. The options of each call are the fields of `Budget`."""
 
-    def __init__(self, method: Method, topics: Topics) -> None:
+    def __init__(self, method: Selector, topics: Topics) -> None:
         self.method, self._topics = method, topics
 
     @classmethod
@@ -58,9 +60,9 @@ class Reducer:
         if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
             logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
         learned = Model.load(None if method == "pointer" else model)
-        deletion = (Paper if method == "paper" else Viterbi)(learned, junctions)
+        deletion = Method((Paper if method == "paper" else Viterbi)(learned, junctions))
         if method == "pointer" and model is not None:
-            from reducer.methods.pointer import Pointer
+            from reducer.search.pointer import Pointer
 
             return cls(Pointer(model, device, deletion), learned.topics)
         return cls(deletion, learned.topics)
@@ -71,7 +73,8 @@ class Reducer:
 
     def reduce_sentence(self, text: str, **options: Any) -> Result:
         """Reduce the text as one sentence."""
-        return self.method.reduce(analyse([text], WHOLE_TEXTS), Budget(**options))[0]
+        batch = analyse([text], WHOLE_TEXTS)
+        return build_results(batch, self.method.select(Task(batch, Budget(**options))))[0]
 
     def reduce_many(self, texts: Iterable[str], **options: Any) -> Iterator[Result]:
         """`reduce` for each text, in order. The texts are read a batch at a time."""
@@ -84,7 +87,7 @@ class Reducer:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
         from reducer.subtitles.fitting import CueFitter
 
-        if not isinstance(self.method, DeletionMethod):
+        if not isinstance(self.method, Method):
             raise InputError("--method pointer cannot hold each cue to its own limit; use the default for subtitles")
         return CueFitter(self.method, *split_options(options)).fit([Cue(*cue) for cue in cues])
 
@@ -99,7 +102,8 @@ class Reducer:
             yield from (list(islice(words, count)) for count in np.bincount(owners, minlength=len(some)).tolist())
 
     def _reduce(self, texts: list[str], budget: Budget) -> list[Result]:
-        results = self.method.reduce(_analyse(texts, budget.lines), budget)
+        batch = _analyse(texts, budget.lines)
+        results = build_results(batch, self.method.select(Task(batch, budget)))
         for text, result in zip(texts, results, strict=True):
             if "\r" in text:
                 result.text = result.text.replace(PADDED_SPACE, " ")

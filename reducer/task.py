@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from native.guards.names import HARD
 from native.guards.sentence import Guards
 from native.text import kinds
 from native.text.rebuilding import measure
@@ -18,22 +19,23 @@ from reducer.text.tables import tables
 PIECE_WORDS = 200
 PIECE_CHARS = 2000
 NO_LIMIT = 1 << 40
+_CHARS_PER_WORD = 4.5
 
 
 class Task:
     """A piece is nearly always a sentence. A group is the pieces that share a limit: a sentence, or a whole text."""
 
-    def __init__(self, batch: Batch, budget: Budget, *, guarded: bool = True) -> None:
+    def __init__(self, batch: Batch, budget: Budget) -> None:
         self.batch, self.budget = batch, budget
         self.bounds = _pieces(batch)  # each piece's first word, then the end
         self.group_words = batch.bounds[batch.text_sentences] if budget.per == "line" else batch.bounds
         self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
         self.cues = find_cues(batch, self.bounds)
-        self.guards: Guards = find_guards(batch, self.bounds, self.cues, meaning=guarded)
+        self.guards: Guards = find_guards(batch, self.bounds, self.cues)
         self.wanted = self._find_phrases()  # the words of the `keep` phrases
         self.guards.required[self.wanted] = True
         if budget.ratio is None:
-            self.lengths, self.wholes = self.measure(self.guards.earliest)
+            self.lengths, self.wholes = self.measure(self.guards.earliest[HARD])
         else:
             self.lengths = batch.is_topic.astype(np.int64)
             self.wholes = sum_runs(self.lengths, self.bounds)
@@ -43,6 +45,28 @@ class Task:
         """Each word's length as `str.split` counts it; none for punctuation."""
         tokens = self.batch.word_tokens
         return (tokens[1:] - tokens[:-1]) * (self.batch.words.shape < kinds.SYMBOL)
+
+    @cached_property
+    def sentence_pieces(self) -> np.ndarray:
+        """Each sentence's first piece, then the end."""
+        return self.bounds.searchsorted(self.batch.bounds)
+
+    @property
+    def word_length(self) -> float:
+        """Of an average word, in the budget's unit."""
+        return _CHARS_PER_WORD if self.budget.max_chars else 1
+
+    @cached_property
+    def loose_lengths(self) -> np.ndarray:
+        """Lengths for when a cut may lead to any word that is not welded to the one before."""
+        return self.measure(np.arange(len(self.wanted)) - 2 + self.guards.welded)[0]
+
+    @cached_property
+    def too_long(self) -> np.ndarray:
+        """For each group, whether the budget asks anything of it."""
+        if self.budget.ratio is not None:
+            return np.full(len(self.groups) - 1, self.budget.ratio < 1)
+        return sum_runs(self.wholes, self.groups) > self.limits
 
     @cached_property
     def limits(self) -> np.ndarray:

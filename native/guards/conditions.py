@@ -14,6 +14,7 @@ from native.guards.cues import (
     THEN,
     WHEN,
 )
+from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     bind,
@@ -26,7 +27,6 @@ from native.guards.sentence import (
     next_pause,
     opens_predicate,
     phrase_end,
-    softly,
     stick_to_predicate,
 )
 from native.jit import step
@@ -39,8 +39,8 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
         if cue & RESTRICTOR and find_predicate(words, first, at) == at:
             stop = next_pause(words, at, end, np.int64(0))
             if stop < end:
-                bind(words, at, stop + 1)
-                need_before(words, stop + 1, end, stop)
+                bind(words, Rule.GROUP, at, stop + 1)
+                need_before(words, Rule.GROUP, stop + 1, end, stop)
         if not cue & (CONDITION | WHEN):
             continue
         after, start = phrase_end(words, at, end), clause_start(words, first, at)
@@ -49,23 +49,23 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
         if not (cue & CONDITION or pending or find_cue(words, start, end, np.int64(ONLY)) < end):
             continue
         stop = next_pause(words, min(after + 1, end), end, np.int64(LINK) if cue & CONDITION else np.int64(0))
-        need_before(words, after, stop, after - 1)
-        stick_to_predicate(words, after, stop)
+        need_before(words, Rule.CONDITION, after, stop, after - 1)
+        stick_to_predicate(words, Rule.CONDITION, after, stop)
         opens = find_predicate(words, start, at) == at or (at > first and words.cue[at - 1] & (REPORT | OPINION))
         main = next_pause(words, after, end, np.int64(THEN))
         if opens and (start == first or find_predicate(words, main, end) < end):
-            need_before(words, after, end, after - 1)
+            need_before(words, Rule.CONDITION, after, end, after - 1)
             then = find_cue(words, after, end, np.int64(THEN))
             join = then if then < end else stop
             if join < end - 1:
-                need_after(words, at, join + 1, end - 1)
-                need_before(softly(words), join + 1, end, join - is_pause(words, join - 1))
+                need_after(words, Rule.CONDITION, at, join + 1, end - 1)
+                need_before(words, Rule.THEN, join + 1, end, join - is_pause(words, join - 1))
         elif at > first:
             # It must follow its own clause. At the very end it may limit the earlier clauses too.
             if start == at:
                 start = clause_start(words, first, at - 1)
             while start > first and (opens_predicate(words, start) or find_predicate(words, start, at) == at):
                 start = clause_start(words, first, start - 1)
-            need_before(words, at, at + 1, min(find_predicate(words, start, at), at - 1))
+            need_before(words, Rule.TRAILING_CONDITION, at, at + 1, min(find_predicate(words, start, at), at - 1))
             alone = stop == end and find_cue(words, first + 1, at, np.int64(CONTRAST)) >= at
-            need_after(words, first if alone else start, at, at)
+            need_after(words, Rule.TRAILING_CONDITION, first if alone else start, at, at)

@@ -28,6 +28,7 @@ from native.guards.cues import (
     SUPERLATIVE,
     VAGUE,
 )
+from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     bind,
@@ -41,7 +42,6 @@ from native.guards.sentence import (
     next_pause,
     opens_predicate,
     phrase_end,
-    softly,
 )
 from native.jit import step
 from native.text.kinds import (
@@ -102,13 +102,13 @@ def guard_numbers(words: Words, first: int, end: int) -> None:
                 stop += 1
             else:
                 break
-        bind(words, start, stop)
+        bind(words, Rule.NUMBER, start, stop)
         bare = _is_number(words, stop - 1) or words.shape[stop - 1] == SYMBOL  # so what it counts comes next
         if labelled:
-            need_after(words, at - 1, at, at)
+            need_after(words, Rule.LABEL, at - 1, at, at)
         elif stop < end and bare and is_noun(words, stop) and words.shape[stop] == LOWER:
             counted = stop + (words.tag[stop] == CLASSIFIER and stop + 1 < end and is_noun(words, stop + 1))
-            need_after(words, stop - 1, stop, counted)
+            need_after(words, Rule.COUNTED, stop - 1, stop, counted)
         at = stop
 
 
@@ -129,11 +129,11 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & (INSIDE | SECOND_HALF):
-            bind(words if cue & INSIDE else softly(words), at - 1, at + 1)
+            bind(words, Rule.CUE_PHRASE if cue & INSIDE else Rule.SPLIT_WORD, at - 1, at + 1)
         if at > first and cue & QUALIFIER and words.shape[at - 1] < COMMA:
-            need_after(words, at - 1, at, at)
+            need_after(words, Rule.QUALIFIER, at - 1, at, at)
         if after + 1 < end and words.shape[after] == DASH and words.tag[at] == words.tag[after + 1] == NAME:
-            bind(words, at, after + 2)
+            bind(words, Rule.NAME, at, after + 2)
         if after == end or words.shape[after] >= COMMA:
             continue
         if (
@@ -141,43 +141,49 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
             and words.shape[at] == words.shape[after] == TITLE
             and not cue & PLACE
         ):
-            bind(words, at, after + 1)
+            bind(words, Rule.NAME, at, after + 1)
         if cue & RANK and is_noun(words, after):
-            bind(words, at, after + 1)
+            bind(words, Rule.RANK, at, after + 1)
         if cue & SUPERLATIVE and at > first and not opens_predicate(words, after) and words.tag[after] < CONJUNCTION:
-            need_after(words, after - 1, after, min(after + 1, end - 1))
+            need_after(words, Rule.SUPERLATIVE, after - 1, after, min(after + 1, end - 1))
         if cue & RELATION or (cue & QUANTIFIER and (at == first or is_pause(words, at - 1))):
-            need_before(words, after, _noun_phrase_end(words, after, end), at)
+            need_before(
+                words,
+                Rule.RELATION if cue & RELATION else Rule.QUANTIFIER,
+                after,
+                _noun_phrase_end(words, after, end),
+                at,
+            )
         if cue & OF:
             # An owner must not take the place of what it owns.
             head = max(at - 1, first)  # a noun, whatever the tagger made of it
             while head > first and not (is_pause(words, head - 1) or _parts_phrases(words, head - 1)):
                 head -= 1
-            need_before(words, at, _noun_phrase_end(words, after, end), head)
+            need_before(words, Rule.OWNER, at, _noun_phrase_end(words, after, end), head)
 
 
 @step
 def guard_links(words: Words, first: int, end: int) -> None:
     opener_end = next_pause(words, first, end, np.int64(0))
     if words.tag[first] == PREPOSITION and opener_end < end:  # or its noun would read as the subject
-        need_before(softly(words), first + 1, opener_end, first)
+        need_before(words, Rule.OPENER, first + 1, opener_end, first)
     for at in range(first, end - 1):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & LEADS and after < end and words.shape[after] != COMMA:
             # A linking word goes on with its own phrase, not with a later one.
             stop = next_pause(words, after + 1, end, np.int64(CONTRAST | CONDITION))
-            need_after(words, after - 1, after, stop - 1)
+            need_after(words, Rule.LINK, after - 1, after, stop - 1)
         if cue & (BETWEEN | FROM_):
             reach = min(at + (_BETWEEN_REACH if cue & BETWEEN else _FROM_REACH), end - 1)
             second = find_cue(words, after, reach, np.int64(AND_ if cue & BETWEEN else RANGE))
             if second < reach and (cue & BETWEEN or find_predicate(words, after, second) == second):
-                need_after(words, at, second, second)
-                need_after(words, second, second + 1, next_pause(words, second + 2, end, np.int64(0)) - 1)
+                need_after(words, Rule.BETWEEN, at, second, second)
+                need_after(words, Rule.BETWEEN, second, second + 1, next_pause(words, second + 2, end, np.int64(0)) - 1)
         if cue & ECHO:
             second = find_cue(words, after, min(at + _BETWEEN_REACH, end), np.int64(ECHO))
             if second < min(at + _BETWEEN_REACH, end):
-                need_after(words, at, second, second)
+                need_after(words, Rule.ECHO, at, second, second)
         # Any verb may be one that takes back the next, as "refuse" and "forget" do.
         governs = is_verb(words, at) and not cue & (LIGHT | REPORT | INSIDE)
         if governs and is_verb(words, at + 1) and not words.cue[at + 1] & (REPORT | LINK):
-            need_before(words, at + 1, at + 2, at)
+            need_before(words, Rule.VERB_CHAIN, at + 1, at + 2, at)

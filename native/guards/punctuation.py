@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from native.guards.names import OFF, Rule
 from native.guards.sentence import Words, bind, need_after, need_before
 from native.jit import step
 from native.text.kinds import (
@@ -41,9 +42,9 @@ def weld(words: Words, units: Units, text: np.ndarray, welded: np.ndarray, first
     for at in range(first + 1, end):
         if units.start[at] == units.end[at - 1] and units.shape[at] < MARKUP and units.shape[at - 1] < MARKUP:
             welded[at] = True
-            bind(words, at - 1, at + 1)
+            bind(words, Rule.WELD, at - 1, at + 1)
         if text[units.end[at - 1] - 1] == _DOT and units.shape[at - 1] <= CAPS and TITLE <= units.shape[at] <= NUMBER:
-            need_after(words, at - 1, at, at)  # an abbreviation before its name
+            need_after(words, Rule.ABBREVIATION, at - 1, at, at)  # an abbreviation before its name
 
 
 @step
@@ -52,7 +53,8 @@ def guard_pairs(words: Words, units: Units, text: np.ndarray, first: int, end: i
     body, depth = body_end(words.shape, first, end), 0
     for at in range(first, end):
         shape = words.shape[at]
-        words.required[at] |= at >= body and shape > SYMBOL and shape != MARKUP
+        if at >= body and shape > SYMBOL and shape != MARKUP:
+            words.required[at] = words.strength[Rule.ENDING.value] != OFF
         closing_tag = shape == MARKUP and text[units.start[at] + 1] == _SLASH
         if shape == OPEN or shape == OPEN_QUOTE or (shape == MARKUP and not closing_tag):
             opened[depth] = at
@@ -62,14 +64,14 @@ def guard_pairs(words: Words, units: Units, text: np.ndarray, first: int, end: i
             while partner >= 0 and words.shape[opened[partner]] != wanted:
                 partner -= 1
             if partner < 0:
-                need_after(words, first if shape == CLOSE_QUOTE else at, at, at)
+                need_after(words, Rule.BRACKETS, first if shape == CLOSE_QUOTE else at, at, at)
                 continue
             start, depth = opened[partner], partner
-            need_after(words, start, at, at)
+            need_after(words, Rule.BRACKETS, start, at, at)
             if shape == CLOSE_QUOTE and at - start <= _SHORT_QUOTE + 1 and at < body:
-                bind(words, start, at + 1)
+                bind(words, Rule.SHORT_QUOTE, start, at + 1)
             # A mark after the last stop is always kept; rebuilding the text drops it if its quotation is cut.
-            need_before(words, start + 1, min(at + 1, body) if shape == CLOSE_QUOTE else at + 1, start)
+            need_before(words, Rule.BRACKETS, start + 1, min(at + 1, body) if shape == CLOSE_QUOTE else at + 1, start)
     for level in range(depth):
         if words.shape[opened[level]] == OPEN_QUOTE:
-            need_before(words, opened[level] + 1, body, opened[level])
+            need_before(words, Rule.BRACKETS, opened[level] + 1, body, opened[level])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from native.guards.cues import ALL, ASKS, DENIES, NEGATION
+from native.guards.names import Rule
 from native.guards.sentence import Words, clause_start, find_cue, need_after, need_before, next_pause, phrase_end
 from native.jit import step
 
@@ -19,9 +20,9 @@ def guard_questions(words: Words, first: int, end: int, asks: bool) -> None:
         reach = min(after + _ALL_REACH, stop)
         also = find_cue(words, after, reach, np.int64(ALL))
         if also < reach:  # "ai cũng biết" is everybody, and "ai biết" nobody
-            need_after(words, at, also, also)
-            need_before(words, after, min(also + 2, stop), at)
+            need_after(words, Rule.EVERYBODY, at, also, also)
+            need_before(words, Rule.EVERYBODY, after, min(also + 2, stop), at)
         elif asks or (words.cue[at] & DENIES and find_cue(words, start, at, np.int64(NEGATION)) == at):
             # The rest of its clause would ask something else, or say the opposite.
-            need_after(words, start, at, at)
-            need_before(words, after, stop, at)
+            need_after(words, Rule.QUESTION, start, at, at)
+            need_before(words, Rule.QUESTION, after, stop, at)

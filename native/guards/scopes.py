@@ -18,6 +18,7 @@ from native.guards.cues import (
     SUBORDINATE,
     THIRD_PERSON,
 )
+from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     clause_end,
@@ -30,7 +31,6 @@ from native.guards.sentence import (
     need_before,
     opens_predicate,
     phrase_end,
-    softly,
     stick_to_predicate,
 )
 from native.jit import step
@@ -68,31 +68,32 @@ def guard_scopes(words: Words, first: int, end: int) -> None:
         stop = clause_end(words, after, end)
         host = find_predicate(words, first, at)
         if cue & SUBORDINATE and host < at and (stop == end or not is_pause(words, at - 1)):
-            need_before(softly(words), at, at + 1, host)
+            need_before(words, Rule.HOST_CLAUSE, at, at + 1, host)
         if cue & (OPINION | REPORT | CAUSE | SUBORDINATE | CLAIM):  # what follows needs more than a subject
             predicate = find_predicate(words, after, stop)
-            need_after(softly(words), after - 1, predicate if predicate < stop else after - 1, stop - 1)
+            need_after(words, Rule.CLAUSE_VERB, after - 1, predicate if predicate < stop else after - 1, stop - 1)
         if cue & REPORT and _opens_with_pronoun(words, after, end):
-            need_before(softly(words), after, stop, after - 1)
+            need_before(words, Rule.REPORTED_PRONOUN, after, stop, after - 1)
         if cue & OPINION or (cue & REPORT and is_personal(words, after, end)):
-            need_before(words, after, find_cue(words, stop, end, np.int64(OPINION | REPORT)), after - 1)
+            need_before(words, Rule.OPINION, after, find_cue(words, stop, end, np.int64(OPINION | REPORT)), after - 1)
         elif cue & MODAL and at > first and words.cue[at - 1] & (FRAME | CAUSE | PURPOSE):
             continue
         elif cue & (NEGATION | FRAME | CAUSE):
-            need_before(words, after, stop if cue & NEGATION else _complement_end(words, after, stop), after - 1)
-            need_before(softly(words), after, stop, after - 1)
+            rule = Rule.NEGATION if cue & NEGATION else Rule.FRAME
+            need_before(words, rule, after, stop if cue & NEGATION else _complement_end(words, after, stop), after - 1)
+            need_before(words, Rule.LONG_SCOPE, after, stop, after - 1)
         elif cue & PURPOSE:
-            need_before(words, after, _complement_end(words, after, stop), max(at - 1, first))
-            stick_to_predicate(softly(words), after, stop)
+            need_before(words, Rule.PURPOSE, after, _complement_end(words, after, stop), max(at - 1, first))
+            stick_to_predicate(words, Rule.PURPOSE_VERB, after, stop)
         if cue & PASSIVE and not (at > first and is_verb(words, at - 1) and not is_verb(words, min(after, end - 1))):
-            need_before(words, after, _complement_end(words, after, stop), after - 1)
-            stick_to_predicate(words, after, stop)
+            need_before(words, Rule.PASSIVE, after, _complement_end(words, after, stop), after - 1)
+            stick_to_predicate(words, Rule.PASSIVE, after, stop)
         if cue & NEGATION:
-            stick_to_predicate(words, after, stop)
+            stick_to_predicate(words, Rule.NEGATION, after, stop)
             if after == stop and at > first:  # a question's "or not", or a bare "no"
-                need_after(words, first, at, at)
+                need_after(words, Rule.NEGATION, first, at, at)
         if cue & PAIR_FIRST:
             second = find_cue(words, after, end, np.int64(PAIR_SECOND))
             if second < end:
-                need_before(words, after, second + 1, after - 1)
-                need_after(words, at, second, second)
+                need_before(words, Rule.PAIR, after, second + 1, after - 1)
+                need_after(words, Rule.PAIR, at, second, second)

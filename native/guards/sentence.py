@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from native.guards.cues import AUXILIARY, CONTRAST, COPULA, EVALUATES, INSIDE, LINK, NEGATION, PASSIVE, SPEAKER
+from native.guards.names import OFF, Rule
 from native.jit import step
 from native.text.kinds import ADJECTIVE, CLOSE, COMMA, ELLIPSIS, OPEN, OPEN_QUOTE, PRONOUN, SYMBOL, UNIT, VERB
 
@@ -20,51 +21,47 @@ _LIST_ITEM = 5
 class Guards(NamedTuple):
     """An entry for each word of a batch. A sentence's start counts as the word before its first."""
 
-    earliest: np.ndarray  # if this word is kept, the kept word before it is this one or a later one
+    # [strength, word]: what the rules of at least that strength ask, if this word is kept.
+    earliest: np.ndarray  # the kept word before it is this one or a later one
     latest: np.ndarray  # and the kept word after it is this one or an earlier one
-    soft_earliest: np.ndarray  # the same two, from rules that misfire too often to bind: breaking them costs points
-    soft_latest: np.ndarray
     required: np.ndarray
     welded: np.ndarray  # to the word before, with no space between
+    strength: np.ndarray  # of each rule
 
 
 class Words(NamedTuple):
     shape: np.ndarray
     tag: np.ndarray
+    predicate: np.ndarray
     cue: np.ndarray
     earliest: np.ndarray
     latest: np.ndarray
-    soft_earliest: np.ndarray
-    soft_latest: np.ndarray
     required: np.ndarray
+    strength: np.ndarray
 
 
 @step
-def softly(words: Words) -> Words:
-    """The same words, for a constraint that a confident score may overrule."""
-    earliest, latest = words.soft_earliest, words.soft_latest
-    return Words(words.shape, words.tag, words.cue, earliest, latest, earliest, latest, words.required)
-
-
-@step
-def need_before(words: Words, start: int, stop: int, anchor: int) -> None:
+def need_before(words: Words, rule: Rule, start: int, stop: int, anchor: int) -> None:
     """Words in [start, stop) are kept only with one from `anchor` up to `start`."""
-    for at in range(start, stop):
-        words.earliest[at] = max(words.earliest[at], anchor)
+    for row in range(words.strength[rule.value], OFF):
+        for at in range(start, stop):
+            words.earliest[row, at] = max(words.earliest[row, at], anchor)
 
 
 @step
-def need_after(words: Words, start: int, stop: int, anchor: int) -> None:
+def need_after(words: Words, rule: Rule, start: int, stop: int, anchor: int) -> None:
     """Words in [start, stop) are kept only with one from `stop` through `anchor`."""
-    for at in range(start, stop):
-        words.latest[at] = min(words.latest[at], anchor)
+    for row in range(words.strength[rule.value], OFF):
+        for at in range(start, stop):
+            words.latest[row, at] = min(words.latest[row, at], anchor)
 
 
 @step
-def bind(words: Words, start: int, stop: int) -> None:
+def bind(words: Words, rule: Rule, start: int, stop: int) -> None:
     """Words in [start, stop) stay or go together."""
     for at in range(start + 1, stop):
-        words.earliest[at], words.latest[at - 1] = at - 1, at
+        need_before(words, rule, at, at + 1, at - 1)
+        need_after(words, rule, at - 1, at, at)
 
 
 @step
@@ -84,11 +81,6 @@ def is_pause(words: Words, at: int) -> bool:
 @step
 def is_verb(words: Words, at: int) -> bool:
     return VERB <= words.tag[at] < ADJECTIVE and words.shape[at] < SYMBOL
-
-
-@step
-def is_predicate(words: Words, at: int) -> bool:
-    return VERB <= words.tag[at] < PRONOUN and words.shape[at] < SYMBOL
 
 
 @step
@@ -138,7 +130,7 @@ def find_predicate(words: Words, start: int, stop: int) -> int:
     depth = 0
     for at in range(start, stop):
         depth += (words.shape[at] == OPEN) - (words.shape[at] == CLOSE)
-        if depth <= 0 and is_predicate(words, at) and not words.cue[at] & (AUXILIARY | PASSIVE | INSIDE):
+        if depth <= 0 and words.predicate[at] and not words.cue[at] & (AUXILIARY | PASSIVE | INSIDE):
             return at
     return stop
 
@@ -160,8 +152,8 @@ def is_personal(words: Words, start: int, end: int) -> bool:
 
 
 @step
-def stick_to_predicate(words: Words, after: int, stop: int) -> None:
+def stick_to_predicate(words: Words, rule: Rule, after: int, stop: int) -> None:
     """The words before `after` must not pass to a later predicate, or be left without one."""
     predicate = find_predicate(words, after, stop)
     if after < stop:
-        need_after(words, after - 1, predicate if predicate < stop else after, min(predicate, stop - 1))
+        need_after(words, rule, after - 1, predicate if predicate < stop else after, min(predicate, stop - 1))

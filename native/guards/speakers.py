@@ -19,6 +19,7 @@ from native.guards.cues import (
     SOURCE,
     VERDICT,
 )
+from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     clause_start,
@@ -57,9 +58,9 @@ def guard_denials(words: Words, first: int, end: int) -> None:
         if verdict == stop and short and claimed:
             verdict = min(find_predicate(words, at + 1, stop), stop - 1)
         if verdict < stop:
-            need_after(words, first, verdict, verdict)
+            need_after(words, Rule.VERDICT, first, verdict, verdict)
             if cue & (COPULA | PASSIVE | CONTRAST):
-                need_after(words, first, at, at)
+                need_after(words, Rule.VERDICT, first, at, at)
                 return
 
 
@@ -72,14 +73,14 @@ def _guard_source(words: Words, first: int, at: int, end: int) -> None:
     if stop == end and at > first:
         if hearsay == stop and (routine or words.tag[min(at + 1, end - 1)] == NAME):
             return
-        need_after(words, first, at, at)
+        need_after(words, Rule.SOURCE, first, at, at)
     elif hearsay < stop or (not routine and is_personal(words, stop, end)):
-        need_before(words, at + 1, end, at)
+        need_before(words, Rule.SOURCE, at + 1, end, at)
     else:
         return
-    need_after(words, at, hearsay if hearsay < stop else at, hearsay)
+    need_after(words, Rule.SOURCE, at, hearsay if hearsay < stop else at, hearsay)
     if hearsay < stop and phrase_end(words, hearsay, stop) < stop:  # and whose word it is
-        need_after(words, hearsay, phrase_end(words, hearsay, stop), stop - 1)
+        need_after(words, Rule.SOURCE, hearsay, phrase_end(words, hearsay, stop), stop - 1)
 
 
 @step
@@ -102,4 +103,4 @@ def guard_speakers(words: Words, first: int, end: int) -> None:
     if verb == end and is_verb(words, end - 1) and (quoted or (bare and find_cue(words, tail, end, _MARKS) == end)):
         verb = end - 1
     if verb < end and (quoted or (end - verb <= _SPEECH_TAIL and not opens_predicate(words, tail))):
-        need_after(words, first, verb, verb)
+        need_after(words, Rule.TRAILING_SPEAKER, first, verb, verb)

@@ -13,6 +13,7 @@ from native.guards.cues import (
     TIME,
     VAGUE,
 )
+from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     is_noun,
@@ -20,7 +21,6 @@ from native.guards.sentence import (
     need_before,
     next_pause,
     opens_predicate,
-    softly,
 )
 from native.jit import step
 from native.text.kinds import CLOSE, CONJUNCTION, COORDINATOR, PREPOSITION
@@ -48,7 +48,9 @@ def guard_subjects(words: Words, first: int, end: int) -> None:
                 subject = head if own else waiting if waiting >= 0 else subject
                 # A subject is surest at the start of a sentence, after a conjunction, or before an auxiliary.
                 marked = words.tag[start] == CONJUNCTION or words.cue[at] & AUXILIARY != 0
-                need_before(words if opening or (own and marked) else softly(words), at, stop, subject)
+                need_before(
+                    words, Rule.SUBJECT if opening or (own and marked) else Rule.LATER_SUBJECT, at, stop, subject
+                )
                 opening = False
                 waiting = -1
             elif head >= 0 and waiting < 0 and (subject < 0 or words.cue[start] & CONTRAST):

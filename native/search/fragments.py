@@ -3,6 +3,7 @@
 import numpy as np
 
 from native.guards.cues import AUXILIARY, CONDITION, COPULA, LEADS, NEGATION, OF, OPINION, PASSIVE, REPORT, TIME
+from native.guards.names import FIRM
 from native.guards.sentence import Guards
 from native.jit import kernel
 from native.search.lattice import Lattice
@@ -24,6 +25,7 @@ def score_fragments(
     wanted: np.ndarray,
 ) -> None:
     """Only welds and `wanted` words bind here; the other guards cost points. `core` is the shortest true sentence."""
+    earliest, latest = guards.earliest[FIRM], guards.latest[FIRM]
     for sentence in range(len(lattice.first)):
         first, end = lattice.first[sentence], lattice.end[sentence]
         size, has_words = end - first + 2, False
@@ -46,10 +48,10 @@ def score_fragments(
                     score += _BAD_END
                 if i < j - 1:
                     blocked |= wanted[i + 1]
-                    if j < end and i < guards.earliest[j]:
-                        score += _LOST_NEIGHBOUR if guards.earliest[j] == j - 1 else _LOST_FRAME
+                    if j < end and i < earliest[j]:
+                        score += _LOST_NEIGHBOUR if earliest[j] == j - 1 else _LOST_FRAME
                     if i >= first:
-                        parted = guards.latest[i] == i + 1 and shape[i + 1] < COMMA and not cues[i + 1] & _CLAIMS
+                        parted = latest[i] == i + 1 and shape[i + 1] < COMMA and not cues[i + 1] & _CLAIMS
                         score += _CUT * (j < end) + _LOST_NEIGHBOUR * parted
                     if blocked or guards.welded[i + 1] or (i < first and j == end):
                         score = -np.inf

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from native.jit import kernel
+
 NEVER = np.float32(-np.inf)
 
 
@@ -24,7 +26,19 @@ def empty_lattice(first: np.ndarray, end: np.ndarray) -> Lattice:
     return Lattice(first, end, ends - sizes, np.empty(ends[-1] if len(ends) else 0, np.float32))
 
 
-def require_word(lattice: Lattice, sentence: int, word: int) -> None:
-    """Forbid the arcs that pass over a word of the batch."""
-    size, place = lattice.end[sentence] - lattice.first[sentence] + 2, word - lattice.first[sentence] + 1
-    lattice.arcs[lattice.offset[sentence] :][: size * size].reshape(size, size)[place + 1 :, :place] = NEVER
+def requiring(lattice: Lattice, words: np.ndarray) -> Lattice:
+    """A copy without the arcs that pass over any of the batch's words that are marked."""
+    copy = lattice._replace(arcs=lattice.arcs.copy())
+    require(copy, words)
+    return copy
+
+
+@kernel
+def require(lattice: Lattice, words: np.ndarray) -> None:
+    for sentence in range(len(lattice.first)):
+        first, last = lattice.first[sentence], 0
+        size = lattice.end[sentence] - first + 2
+        for j in range(2, size):
+            last = j - 1 if words[first + j - 2] else last
+            for i in range(last):
+                lattice.arcs[lattice.offset[sentence] + j * size + i] = NEVER

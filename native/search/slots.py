@@ -22,9 +22,9 @@ class Slots(NamedTuple):
     may_open: np.ndarray  # whether a cut may leave this word first in its slot
 
 
-class Costs(NamedTuple):
-    thrift: float  # of leaving length unused: this times its square, over the limit
-    miss: float  # of passing a limit at all...
+class SlotCosts(NamedTuple):
+    slack: float  # of leaving length unused: this times its square, over the limit
+    overrun: float  # of passing a limit at all...
     excess: float  # ...and of each unit past it
 
 
@@ -39,18 +39,18 @@ def _extend(best: np.ndarray, before: np.ndarray, at: tuple, score: float, own: 
 
 
 @step
-def _leave(scores: np.ndarray, limit: int, costs: Costs) -> tuple:
+def _leave(scores: np.ndarray, limit: int, costs: SlotCosts) -> tuple:
     """The best score with which a slot can end here, and the length that gives it."""
     top, chosen = -np.inf, 0
     for length in range(min(len(scores), limit + 2)):
-        cost = costs.miss if length > limit else costs.thrift * (limit - length) ** 2 / max(limit, 1)
+        cost = costs.overrun if length > limit else costs.slack * (limit - length) ** 2 / max(limit, 1)
         if scores[length] - cost > top:
             top, chosen = scores[length] - cost, length
     return top, chosen
 
 
 @kernel
-def fill_slots(lattice: Lattice, passages: np.ndarray, slots: Slots, costs: Costs, kept: np.ndarray) -> None:
+def fill_slots(lattice: Lattice, passages: np.ndarray, slots: Slots, costs: SlotCosts, kept: np.ndarray) -> None:
     """Mark the best words in `kept`; a sentence keeps some in each of its slots.
 
     `passages` has each one's first sentence, then the end.

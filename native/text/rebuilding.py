@@ -120,6 +120,7 @@ def _write_sentence(
     end: int,
     kept: np.ndarray,
     out: np.ndarray,
+    places: np.ndarray,
     size: int,
 ) -> int:
     lead = first
@@ -140,7 +141,7 @@ def _write_sentence(
             if not snug and (spaced or (parted and not _hangs_left(shape))):
                 out[size] = _BLANK
                 size += 1
-        head, previous, parted = size, word, False
+        head, places[word], previous, parted = size, size, word, False
         size = _copy(text, np.int64(words.start[word]), np.int64(words.end[word]), out, size)
         if capitalise and shape < SYMBOL:
             capitalise = False
@@ -161,9 +162,10 @@ def rebuild(
     text_sentences: np.ndarray,
     kept: np.ndarray,
     out: np.ndarray,
+    places: np.ndarray,
     text_ends: np.ndarray,
 ) -> None:
-    """Write each text's kept words to `out`."""
+    """Write each text's kept words to `out`, and where each one starts there to `places`."""
     size = np.int64(0)
     for number in range(len(text_starts) - 1):
         copied, started = text_starts[number], False
@@ -176,7 +178,7 @@ def rebuild(
                 out[size] = _BLANK
                 size += 1
             head = size
-            size = _write_sentence(text, alphabet.upper, words, first, end, kept, out, size)
+            size = _write_sentence(text, alphabet.upper, words, first, end, kept, out, places, size)
             if size > head:
                 started = True
             elif not opens:

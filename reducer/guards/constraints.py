@@ -8,9 +8,11 @@ import numpy as np
 
 from native.guards import cues as cue_kinds
 from native.guards.cues import UNFINISHED, Lexicon, mark_cues
+from native.guards.names import OFF
 from native.guards.rules import apply_rules
 from native.guards.sentence import Guards
 from native.hashing import build_table
+from reducer.guards.rulebook import usual_strengths
 from reducer.text.analysis import Batch
 from reducer.text.tables import keys_of, tables
 
@@ -35,9 +37,9 @@ def find_cues(batch: Batch, bounds: np.ndarray) -> np.ndarray:
     return cues
 
 
-def find_guards(batch: Batch, bounds: np.ndarray, cues: np.ndarray, *, meaning: bool = True) -> Guards:
-    """The constraints on each run of words in `bounds`."""
-    count = len(cues)
-    guards = Guards(*np.empty((4, count), np.int64), *np.zeros((2, count), np.bool_))
-    apply_rules(batch.points, batch.words, batch.tags, cues, bounds, meaning, guards, np.empty(count, np.int64))
+def find_guards(batch: Batch, bounds: np.ndarray, cues: np.ndarray, strengths: np.ndarray | None = None) -> Guards:
+    """The constraints on each run of words in `bounds`. `strengths` replaces those of `rules.toml`."""
+    count, strengths = len(cues), usual_strengths() if strengths is None else strengths
+    guards = Guards._make([*np.empty((2, OFF, count), np.int64), *np.zeros((2, count), np.bool_), strengths])
+    apply_rules(batch.points, batch.words, batch.tags, batch.is_predicate, cues, bounds, guards, np.empty_like(cues))
     return guards

@@ -12,21 +12,22 @@ from lm.errors import InputError
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
-from reducer.methods.deletion import DeletionMethod
-from reducer.result import Result
+from reducer.search.method import Method
+from reducer.search.slots import fit_slots
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
 from reducer.subtitles.markup import reading_length, shown, width
 from reducer.subtitles.passages import Passage, Placed, find_passages
 from reducer.subtitles.rolling import carried_lines, fit_rolling
 from reducer.task import Task
-from reducer.text.analysis import analyse
+from reducer.text.analysis import Batch, analyse
+from reducer.text.rebuilding import tidied, write
 
 _PASSAGES_AT_ONCE = 1000
 
 
 class CueFitter:
-    def __init__(self, method: DeletionMethod, budget: Budget, screen: Screen) -> None:
+    def __init__(self, method: Method, budget: Budget, screen: Screen) -> None:
         self._method, self._budget, self._screen = method, budget, screen
         self._in_words = budget.max_words is not None
         self._hard_limit = budget.max_words or budget.max_chars
@@ -87,20 +88,23 @@ class CueFitter:
                 shortens = too_long[number] and self._limit(cues[number]) > 0
                 rooms.append(max(self._room(cues[number], lines), 0) if shortens else -1)
         task = Task(batch, self._searching)
-        results = self._method.reduce_in_slots(task, np.array(starts), np.array(rooms), firm=bool(self._hard_limit))
-        ties = _ties(task)
-        for passage, result, offset in zip(passages, results, batch.text_starts.tolist(), strict=False):
-            cells = _cells(result, len(passage.text))
-            for place in ties[ties.searchsorted(offset) : ties.searchsorted(offset + len(cells))].tolist():
-                if cells[place - offset] == " ":
-                    cells[place - offset] = TIE
+        scores = self._method.scorer.score(task, np.arange(len(task.wholes)))
+        kept = fit_slots(task, scores, np.array(starts), np.array(rooms), hard=bool(self._hard_limit))
+        cells = _cells(batch, tidied(batch, kept, keep_quotes=True))
+        for place in _ties(task).tolist():
+            if cells[place] == " ":
+                cells[place] = TIE
+        foreign = np.zeros(len(cells), np.bool_)
+        foreign[batch.tokens.start[batch.is_foreign.repeat(np.diff(batch.word_tokens[batch.bounds]))]] = True
+        for passage, offset in zip(passages, batch.text_starts.tolist(), strict=False):
+            own = cells[offset : offset + len(passage.text)]
             for number, lines in enumerate(passage.cues, passage.first):
                 if too_long[number]:
-                    yield number, self._finish(cues[number], lines, passage.text, cells, result)
+                    yield number, self._finish(cues[number], lines, passage.text, own, foreign[offset:])
 
-    def _finish(self, cue: Cue, lines: list[Placed], text: str, cells: list[str], result: Result) -> ReducedCue:
+    def _finish(self, cue: Cue, lines: list[Placed], text: str, cells: list[str], strange: np.ndarray) -> ReducedCue:
         start, end = (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
-        foreign = any(each.status == "foreign" and each.start < end and each.end > start for each in result.sentences)
+        foreign = strange[start:end].any()
         status, reduced = "ok", self._write(cue, lines, text, cells)
         if self._hard_limit and self._length(reduced.text) > self._hard_limit and not foreign:
             self._force(text[start:end].split("\n"), self._room(cue, lines), cells, start)
@@ -115,8 +119,8 @@ class CueFitter:
         for turn, size in zip(turns, sizes, strict=True):
             share = max((room + (not self._in_words)) * size // max(sum(sizes), 1) - (not self._in_words), 1)
             limit = Budget(max_words=share) if self._in_words else Budget(max_chars=share)
-            (result,) = self._method.reduce(analyse([turn]), replace(limit, keep=self._budget.keep, per="line"))
-            cells[at : at + len(turn)] = _cells(result, len(turn))
+            task = Task(analyse([turn]), replace(limit, keep=self._budget.keep, per="line"))
+            cells[at : at + len(turn)] = _cells(task.batch, self._method.select(task).kept)[: len(turn)]
             at += len(turn) + 1
 
     def _write(self, cue: Cue, lines: list[Placed], text: str, cells: list[str]) -> ReducedCue:
@@ -148,17 +152,18 @@ class CueFitter:
         return ""
 
 
-def _cells(result: Result, size: int) -> list[str]:
-    """What became of each character of the text: nothing, or itself, perhaps as a capital or after a space."""
-    cells, at = [""] * size, 0
-    for sentence in result.sentences:
-        for start, end in sentence.kept:
-            gap = at
-            while result.text[at].isspace() or not result.text[at].isprintable():
-                at += 1
-            cells[start:end] = result.text[at : at + end - start]
-            cells[start] = " " * (at > gap) + cells[start]
-            at += end - start
+def _cells(batch: Batch, kept: np.ndarray) -> list[str]:
+    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a space."""
+    cells, written, words = [""] * (len(batch.points) + 1), write(batch, kept), batch.words
+    opens = np.zeros(len(kept) + 1, np.bool_)
+    opens[batch.bounds] = True
+    firsts = np.flatnonzero(kept & (opens[:-1] | ~np.roll(kept, 1)))
+    lasts = np.flatnonzero(kept & (opens[1:] | ~np.roll(kept, -1)))
+    text_starts, reached = set(written.ends.tolist()), 0
+    for start, end, place in np.array([words.start[firsts], words.end[lasts], written.places[firsts]]).T.tolist():
+        cells[start:end] = written.text[place : place + end - start]
+        cells[start] = " " * (place > reached and place not in text_starts) + cells[start]
+        reached = place + end - start
     return cells
 
 

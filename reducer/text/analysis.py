@@ -53,7 +53,7 @@ class Batch:
     @cached_property
     def is_predicate(self) -> np.ndarray:
         """Verbs and adjectives."""
-        return (self.tags >= kinds.VERB) & (self.tags < kinds.PRONOUN)
+        return (self.tags >= kinds.VERB) & (self.tags < kinds.PRONOUN) & (self.words.shape < kinds.SYMBOL)
 
     @cached_property
     def first_keys(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from lm.model import LanguageModel
 from native.hashing import build_table, find_all
-from native.search.ngrams import Spelt
+from native.search.ngrams import WordIds
 from reducer.text.alphabet import phrase_keys
 from reducer.text.analysis import Batch
 from reducer.text.tables import tables
@@ -18,7 +18,7 @@ class Vocabulary:
         self._cased, self._folded = build_table(cased[ids], ids), build_table(keys[ids], ids)
         self._unknown_id = model.unknown_id
 
-    def spell(self, batch: Batch) -> Spelt:
+    def spell(self, batch: Batch) -> WordIds:
         """Each word's id: as it is written, or else in any case, or else an id for each of its syllables."""
         words = self._find(batch.words.cased, batch.words.key)
         counts = batch.word_tokens[1:] - batch.word_tokens[:-1]
@@ -28,7 +28,7 @@ class Vocabulary:
         used = (~known).repeat(counts)
         heads = batch.word_tokens[:-1][known]
         ids[heads], used[heads] = words[known], True
-        return Spelt(ids[used], np.concatenate(([0], np.where(known, 1, counts).cumsum())))
+        return WordIds(ids[used], np.concatenate(([0], np.where(known, 1, counts).cumsum())))
 
     def _find(self, cased: np.ndarray, keys: np.ndarray) -> np.ndarray:
         ids = find_all(self._cased, cased)

@@ -16,24 +16,36 @@ from reducer.text.tables import tables
 class Selection(NamedTuple):
     kept: np.ndarray  # for each word
     status: np.ndarray  # for each sentence, an index into STATUSES
+    methods: Sequence[str]  # for each sentence, the one that reduced it
 
 
-def build_results(
-    batch: Batch, selection: Selection, methods: Sequence[str], *, keep_quotes: bool = False
-) -> list[Result]:
-    """`methods` names the one that reduced each sentence."""
-    words, bounds, kept = batch.words, batch.bounds, selection.kept.copy()
+class Written(NamedTuple):
+    text: str  # every reduced text, end to end
+    ends: np.ndarray  # each one's start, then the end
+    places: np.ndarray  # where each kept word starts
+
+
+def tidied(batch: Batch, kept: np.ndarray, *, keep_quotes: bool = False) -> np.ndarray:
+    """Without the punctuation that the cuts have left wrong."""
+    words, bounds, kept = batch.words, batch.bounds, kept.copy()
     drop_last_commas(words, bounds, kept)
     if not keep_quotes:
         unquote(words, bounds[batch.text_sentences], kept, np.empty(len(kept), np.int64))
     drop_second_stops(batch.points, words, bounds, kept)
-    out = np.empty(len(batch.points) + len(kept), np.uint32)
-    text_ends = np.zeros(len(batch.text_starts), np.int64)
-    rebuild(
-        batch.points, tables().alphabet, words, bounds, batch.text_starts, batch.text_sentences, kept, out, text_ends
-    )
-    written = from_points(out[: text_ends[-1]])
-    texts = [written[start:end] for start, end in pairwise(text_ends.tolist())]
+    return kept
+
+
+def write(batch: Batch, kept: np.ndarray) -> Written:
+    out, places = np.empty(len(batch.points) + len(kept), np.uint32), np.empty(len(kept), np.int64)
+    ends, layout = np.zeros(len(batch.text_starts), np.int64), (batch.bounds, batch.text_starts, batch.text_sentences)
+    rebuild(batch.points, tables().alphabet, batch.words, *layout, kept, out, places, ends)
+    return Written(from_points(out[: ends[-1]]), ends, places)
+
+
+def build_results(batch: Batch, selection: Selection) -> list[Result]:
+    words, bounds, kept, methods = batch.words, batch.bounds, selection.kept, selection.methods
+    written = write(batch, kept)
+    texts = [written.text[start:end] for start, end in pairwise(written.ends.tolist())]
 
     origins = batch.text_starts[batch.sentence_texts]
     spans, span_ends = np.empty((2, len(kept)), np.int64), np.zeros(len(bounds), np.int64)

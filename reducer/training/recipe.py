@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lm.model import LanguageModel
 from lm.training.trainer import train
-from reducer.methods.junctions import Junctions
 from reducer.model.saved import BUNDLED_MODEL, BUNDLED_NGRAMS, Model, Terms
+from reducer.scoring.junctions import Junctions
 from reducer.text.analysis import in_batches
 from reducer.text.segmenting import segment
 from reducer.topics.scoring import Topics

@@ -7,9 +7,9 @@ import torch
 
 from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
-from reducer.methods.junctions import Junctions
 from reducer.model.network import Network
 from reducer.model.saved import Model, Terms
+from reducer.scoring.junctions import Junctions
 from reducer.text.analysis import analyse
 from reducer.training.arcs import path_loss
 from reducer.training.examples import Example

@@ -105,7 +105,7 @@ def test_without_numba_cuda_auto_takes_the_cpu_and_cuda_says_what_is_missing(mon
 
 
 def test_torch_is_not_imported():
-    modules = "reducer.pointer.importing, reducer.pointer.decoding, reducer.methods.pointer, native.pointer.cpu.backend"
+    modules = "reducer.pointer.importing, reducer.pointer.decoding, reducer.search.pointer, native.pointer.cpu.backend"
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'torch' not in sys.modules"], check=True)
 
 

@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from reducer.methods.deletion import start_arcs
 
 from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
-from reducer.methods.deletion import start_arcs
 from reducer.task import Task
 from reducer.text.analysis import analyse
 

@@ -10,9 +10,9 @@ from native.network.sizes import GAPS, HIDDEN
 from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
 from reducer import Reducer
-from reducer.methods.junctions import Junctions
 from reducer.model.network import Network
 from reducer.model.saved import Model
+from reducer.scoring.junctions import Junctions
 from reducer.text.analysis import analyse
 from reducer.text.segmenting import segment
 from reducer.topics.training import count_topics

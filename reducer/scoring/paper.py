@@ -3,11 +3,11 @@
 import numpy as np
 
 from native.guards.cues import AUXILIARY
-from native.search.lattice import Lattice
+from native.search.lattice import Lattice, require
 from native.text import kinds
-from reducer.methods.deletion import DeletionMethod, Scorer, search, start_arcs, up_to
-from reducer.methods.junctions import Junctions
 from reducer.model.saved import Model
+from reducer.scoring.junctions import Junctions
+from reducer.scoring.scorer import Costs, Scorer, Scores, start_arcs
 from reducer.task import Task, rounded_up
 from reducer.text.analysis import sum_runs
 
@@ -17,33 +17,29 @@ _WORD_REWARD = 2.2
 _CHOSEN, _PASSED_OVER, _MAIN_VERB = 10.0, -20.0, 8.0
 
 
-class Paper(DeletionMethod):
+class Paper(Scorer):
     name = "paper"
-    thrift = 2.5
+    meets_ratio = True
 
     def __init__(self, model: Model, junctions: Junctions) -> None:
         self._topics, self._junctions = model.topics, junctions
 
-    def scorer(self, task: Task) -> Scorer:
+    def score(self, task: Task, pieces: np.ndarray) -> Scores:
         batch = task.batch
         chosen = self._top_nouns(task)
         keep = _WORD_REWARD * (batch.words.shape < kinds.COMMA) + _CHOSEN * chosen
         if task.budget.ratio is not None:
-            task.guards.required[chosen] = True
             keep += _PASSED_OVER * (batch.is_topic & ~chosen)
         keep[_main_verbs(task)] += _MAIN_VERB
-        spelt = self._junctions.spell(batch)
+        word_ids = self._junctions.spell(batch)
 
-        def score(lattice: Lattice) -> None:
-            start_arcs(task, lattice, keep, 0.0)
-            self._junctions.add_likelihoods(lattice, spelt)
+        def fill(lattice: Lattice) -> None:
+            start_arcs(task, lattice, keep)
+            if task.budget.ratio is not None:
+                require(lattice, chosen)
+            self._junctions.add_likelihoods(lattice, word_ids)
 
-        return score
-
-    def fit_ratio(self, task: Task, score: Scorer, kept: np.ndarray) -> None:
-        """The chosen nouns are the whole budget, so the search has no length to track."""
-        pieces = np.arange(len(task.wholes))
-        search(task, pieces, score, np.zeros_like(task.lengths), up_to(np.zeros_like(pieces)), kept)
+        return Scores(task, pieces, Costs(slack=2.5), fill)
 
     def _top_nouns(self, task: Task) -> np.ndarray:
         """Step 2. Under a hard limit, the share to keep is the limit's share of the length."""

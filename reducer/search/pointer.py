@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from lm.base.files import StrPath
+from native.guards.names import HARD
 from native.hashing import build_table, find_all
 from native.pointer.guided import Guide, Words
 from native.pointer.ids import UNKNOWN
@@ -13,16 +14,16 @@ from native.pointer.network import Network
 from native.pointer.search import plan_batches, search
 from native.search.lattice import empty_lattice
 from native.text import kinds
-from reducer.budget import Budget
-from reducer.methods.deletion import DeletionMethod, start_arcs
 from reducer.pointer.devices import choose_backend
 from reducer.pointer.model import PointerModel
 from reducer.pointer.vocabulary import SPECIAL_WORDS
-from reducer.result import OK, Result
+from reducer.result import OK
+from reducer.scoring.scorer import start_arcs
+from reducer.search.method import Method
 from reducer.task import Task, rounded_up
 from reducer.text.alphabet import phrase_keys
 from reducer.text.analysis import Batch, sum_runs
-from reducer.text.rebuilding import Selection, build_results
+from reducer.text.rebuilding import Selection, tidied
 from reducer.text.tables import tables
 
 # The softmax is summed over so many of the commonest words, and the sentence's own.
@@ -34,9 +35,7 @@ LEAST_USE = 0.8
 class Pointer:
     name = "pointer"
 
-    def __init__(
-        self, folder: StrPath, device: str, fallback: DeletionMethod, shortlist: int | None = SHORTLIST
-    ) -> None:
+    def __init__(self, folder: StrPath, device: str, fallback: Method, shortlist: int | None = SHORTLIST) -> None:
         self._model = model = PointerModel.load(folder)
         self._fallback = fallback
         self._layers = Layers(choose_backend(device), model.weights, len(model.vocabulary), shortlist)
@@ -44,13 +43,12 @@ class Pointer:
         cased, folded = phrase_keys(tables().alphabet, model.vocabulary.words[len(SPECIAL_WORDS) :])
         self._cased_ids, self._folded_ids = build_table(cased, ids), build_table(folded, ids)
 
-    def reduce(self, batch: Batch, budget: Budget) -> list[Result]:
-        task = Task(batch, budget)
+    def select(self, task: Task) -> Selection:
+        batch = task.batch
         default = self._fallback.select(task)
         lengths, wholes, limits = _lengths_and_limits(task, default)
-        sentence_pieces = task.bounds.searchsorted(batch.bounds)
         # Where the default method finds that no true sentence fits, the network is not asked for one.
-        failed = (default.status != OK).repeat(np.diff(sentence_pieces)) | (limits == 0)
+        failed = (default.status != OK).repeat(np.diff(task.sentence_pieces)) | (limits == 0)
         kept = np.ones(len(lengths), np.bool_)
         words = Words(self._ids(batch), batch.words.key, lengths, batch.words.shape >= kinds.SYMBOL, task.syllables > 1)
         sizes = np.diff(task.bounds) * ((wholes > limits) & ~failed)
@@ -60,16 +58,16 @@ class Pointer:
                 kept[task.bounds[piece] : task.bounds[piece + 1]] = False
                 kept[path] = True
 
-        gave_way = sum_runs(failed, sentence_pieces) > 0
+        gave_way = sum_runs(failed, task.sentence_pieces) > 0
         kept = np.where(gave_way.repeat(np.diff(batch.bounds)), default.kept, kept)
-        methods = np.where(gave_way, self._fallback.name, self.name).tolist()
-        return build_results(batch, Selection(kept, default.status), methods)
+        methods = np.where(gave_way, self._fallback.scorer.name, self.name).tolist()
+        return Selection(tidied(batch, kept), default.status, methods)
 
     def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
         """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""
         settings, is_predicate = self._model.settings, task.batch.is_predicate
         lattice = empty_lattice(task.bounds[pieces], task.bounds[pieces + 1])
-        start_arcs(task, lattice, np.zeros(len(words.ids), np.float32), 0.0)
+        start_arcs(task, lattice, np.zeros(len(words.ids), np.float32))
         guide = Guide(lattice, words, rounded_up(LEAST_USE * limits[pieces]), limits[pieces])
         sources = [words.ids[first:end] for first, end in zip(lattice.first, lattice.end, strict=True)]
         network = Network(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
@@ -100,7 +98,7 @@ def _lengths_and_limits(task: Task, default: Selection) -> tuple[np.ndarray, np.
     """Each word's length, and each piece's whole length and limit. A ratio is a share of all words."""
     counts = np.diff(task.groups)
     if task.budget.ratio is not None:
-        lengths, wholes = task.measure(task.guards.earliest)
+        lengths, wholes = task.measure(task.guards.earliest[HARD])
         # Rounding the running total, so that the shares of a group's pieces add up to the group's.
         before = wholes.cumsum() - wholes
         before -= np.append(before, 0)[task.groups[:-1]].repeat(counts)

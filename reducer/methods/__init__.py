@@ -1,1 +1,0 @@
-"""The ways of reducing, a file each."""

@@ -1,0 +1,65 @@
+"""What every scorer is, and the scored lattice that it hands to the search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from native.guards.rules import allow_arcs
+from native.search.lattice import Lattice, empty_lattice
+from reducer.task import Task
+
+_ARCS_AT_ONCE = 1 << 22
+_SOFT_COST = 2.0
+
+
+class Costs(NamedTuple):
+    """What the search weighs a scorer's points against."""
+
+    slack: float  # of leaving part of a limit unused: this times its square, over the limit
+    off_aim: float = 0.0  # of each word away from a ratio
+    cue_overrun: float = 100.0  # of passing a cue's limit at all
+    broken: float = 100.0  # a path that scores this far below the sentence's best is taken to be broken
+
+
+class Scores:
+    """The arcs of some pieces of a task. `fill` writes a lattice's arcs, and runs no network."""
+
+    def __init__(self, task: Task, pieces: np.ndarray, costs: Costs, fill: Callable[[Lattice], None]) -> None:
+        self.costs, self._bounds, self._pieces, self._fill = costs, task.bounds, pieces, fill
+        self._arcs = (task.bounds[1:] - task.bounds[:-1] + 2) ** 2
+        # Only a line of hundreds of thousands of characters has too many arcs to hold.
+        self._held = self._filled(pieces) if self._arcs[pieces].sum() <= _ARCS_AT_ONCE else None
+
+    def lattice(self, pieces: np.ndarray) -> Lattice:
+        if self._held is None:
+            return self._filled(pieces)
+        own = self._pieces.searchsorted(pieces)
+        return self._held._replace(first=self._held.first[own], end=self._held.end[own], offset=self._held.offset[own])
+
+    def in_parts(self, pieces: np.ndarray) -> Iterator[tuple[np.ndarray, Lattice]]:
+        parts = [pieces]
+        if self._held is None:
+            parts = np.split(pieces, np.flatnonzero(np.diff(self._arcs[pieces].cumsum() // _ARCS_AT_ONCE)) + 1)
+        return ((part, self.lattice(part)) for part in parts)
+
+    def _filled(self, pieces: np.ndarray) -> Lattice:
+        lattice = empty_lattice(self._bounds[pieces], self._bounds[pieces + 1])
+        self._fill(lattice)
+        return lattice
+
+
+class Scorer(ABC):
+    name: str
+    meets_ratio = False  # its arcs hold the budget, so they serve no other, and the search has no length to track
+
+    @abstractmethod
+    def score(self, task: Task, pieces: np.ndarray) -> Scores:
+        """`pieces` are in order."""
+
+
+def start_arcs(task: Task, lattice: Lattice, keep: np.ndarray, cut: float = 0.0, firm_cost: float = np.inf) -> None:
+    """Charge each arc for the guard that it breaks, and give it a score for the word it keeps and for cutting."""
+    costs = np.array([np.inf, firm_cost, _SOFT_COST, 0.0])
+    allow_arcs(lattice, task.guards, task.batch.words.shape, task.cues, keep.astype(np.float32, copy=False), cut, costs)

@@ -1,0 +1,37 @@
+"""The one search that ratios, limits and alternatives share."""
+
+import numpy as np
+
+from native.search.viterbi import Goals, Paths, viterbi
+from reducer.scoring.scorer import Scores
+from reducer.task import Task
+from reducer.text.analysis import sum_runs
+
+
+def up_to(limits: np.ndarray, slack_cost: float = 0.0, *, stretch: bool = False) -> Goals:
+    return Goals(np.zeros_like(limits), limits, stretch, slack_cost, np.zeros(len(limits)), 0.0)
+
+
+def search(
+    task: Task,
+    scores: Scores,
+    pieces: np.ndarray,
+    lengths: np.ndarray,
+    goals: Goals,
+    kept: np.ndarray,
+    survey: bool = False,
+) -> Paths:
+    """Mark the best path of each of `pieces` in `kept`. `goals` has an entry for every piece of the task."""
+    found = []
+    for some, lattice in scores.in_parts(pieces):
+        own = goals._replace(shortest=goals.shortest[some], longest=goals.longest[some], aim=goals.aim[some])
+        found.append(viterbi(lattice, lengths, task.syllables, own, kept, survey=survey))
+    if len(found) == 1:
+        return found[0]
+    return Paths(kept, *(np.concatenate(column) for column in list(zip(*found, strict=True))[1:]))
+
+
+def lost_predicate(task: Task, kept: np.ndarray) -> np.ndarray:
+    """For each piece, whether it had a verb or adjective and is left with none."""
+    predicates = task.batch.is_predicate
+    return sum_runs(predicates & kept, task.bounds) < (sum_runs(predicates, task.bounds) > 0)

@@ -1,0 +1,51 @@
+"""Sharing a group's limit among its pieces."""
+
+import numpy as np
+
+from native.search.sharing import DROPPED, share
+from reducer.scoring.scorer import Scores
+from reducer.search.paths import search, up_to
+from reducer.task import Task
+from reducer.text.analysis import sum_runs
+
+# Sharing a limit is exact up to this size. A larger one is first divided in proportion to length.
+_EXACT_SHARING = 512
+# What it costs to drop a sentence, or the first.
+_DROP, _DROP_FIRST = -1.0, -8.0
+
+
+def share_limits(task: Task, scores: Scores, active: np.ndarray, value: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each piece's limit, or DROPPED, and whether it is a share that a path is known to meet."""
+    counts = task.groups[1:] - task.groups[:-1]
+    shares, shared = task.limits.repeat(counts), np.zeros(len(task.wholes), np.bool_)
+    crowded = np.flatnonzero(active & (counts > 1))
+    if not len(crowded):
+        return shares, shared
+    pieces = np.flatnonzero((active & (counts > 1)).repeat(counts))
+    longest = np.minimum(np.minimum(shares, sum_runs(task.lengths, task.bounds)), 4 * _EXACT_SHARING)
+    regrets = search(task, scores, pieces, task.lengths, up_to(longest), np.empty_like(task.wanted), True).regrets
+    starts = np.zeros(len(shares) + 1, np.int64)
+    starts[pieces + 1] = longest[pieces] + 1
+    starts = starts.cumsum()
+    values = value * (np.arange(len(regrets)) - starts[pieces].repeat(longest[pieces] + 1)) - regrets
+    needed = sum_runs(task.wanted, task.bounds) > 0
+    drops = np.where(needed, -np.inf, _DROP)
+    drops[task.groups[crowded]] += _DROP_FIRST
+
+    def divide(first: int, end: int, limit: int) -> bool:
+        middle, total = (first + end) // 2, task.wholes[first:end].sum()
+        if limit > _EXACT_SHARING and middle > first:
+            part = int(limit * (task.wholes[first:middle].sum() / max(total, 1)))
+            return divide(first, middle, part) and divide(middle, end, limit - part)
+        found = share(values, starts[first : end + 1], drops[first:end], min(limit, 4 * _EXACT_SHARING))
+        shares[first:end] = DROPPED if found is None else found
+        return found is not None
+
+    for group in crowded.tolist():
+        own, limit = slice(*task.groups[group : group + 2].tolist()), int(task.limits[group])
+        shared[own] = divide(own.start, own.stop, limit) and (shares[own] != DROPPED).any()
+        if not shared[own.start]:
+            # No true sentence fits: the pieces that must stay, or else the first, get what there is.
+            needed[own.start] |= not needed[own].any()
+            shares[own] = np.where(needed[own], limit if needed[own].sum() == 1 else 0, DROPPED)
+    return shares, shared
