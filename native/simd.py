@@ -64,6 +64,19 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def store_bytes(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Store the whole parts of values from 0 to 255, at an index in bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        integers, small = (ir.VectorType(ir.IntType(bits), LANES) for bits in (32, 8))
+        data = builder.bitcast(context.make_array(array)(context, builder, args[0]).data, small.element.as_pointer())
+        address = builder.bitcast(builder.gep(data, [args[1]]), small.as_pointer())
+        builder.store(builder.trunc(builder.fptosi(args[2], integers), small), address, align=1)
+
+    return types.none(array, types.intp, _lanes), generate
+
+
+@intrinsic
 def splat(typing: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.insert_element(ir.Constant(_VECTOR, None), args[0], ir.IntType(32)(0))

@@ -1,9 +1,10 @@
 """The Python API."""
 
+import functools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -13,41 +14,45 @@ from lm.errors import InputError
 from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
-from reducer.model.saved import BUNDLED_NGRAMS, Model
+from reducer.model.saved import BUNDLED_NGRAMS, LargeModel, Model
+from reducer.pointer.devices import check_device
 from reducer.result import Result
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.paper import Paper
 from reducer.scoring.viterbi import Viterbi
+from reducer.search.aligning import deletion_risk
 from reducer.search.method import Method
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
 from reducer.task import Task
 from reducer.text.analysis import Batch, analyse, in_batches
-from reducer.text.rebuilding import Selection, build_results
+from reducer.text.rebuilding import build_results
 from reducer.text.wrapping import PADDED_SPACE, unwrap
 from reducer.topics.scoring import Topics
 
 METHODS = ("viterbi", "paper", "pointer")
-DEVICES = ("auto", "cpu", "cuda")
+EFFORTS = ("fast", "auto", "best")
 _COMMON_WORDS = "và của là có không người các được trong tôi đi"
-
-
-class Selector(Protocol):
-    def select(self, task: Task) -> Selection: ...
 
 
 class Reducer:
     """Shortens sentences. The options of each call are the fields of `Budget`."""
 
-    def __init__(self, method: Selector, topics: Topics) -> None:
+    def __init__(self, method: Method, topics: Topics) -> None:
         self.method, self._topics = method, topics
 
     @classmethod
     def load(
-        cls, model: StrPath | None = None, method: str = "viterbi", lm: StrPath | None = None, device: str = "auto"
+        cls,
+        model: StrPath | None = None,
+        method: str = "viterbi",
+        lm: StrPath | None = None,
+        device: str = "auto",
+        effort: str = "auto",
     ) -> "Reducer":
-        for name, value, choices in (("--method", method, METHODS), ("--device", device, DEVICES)):
+        for name, value, choices in (("--method", method, METHODS), ("--effort", effort, EFFORTS)):
             if value not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        check_device(device)
         if method == "pointer" and model is None:
             raise InputError(
                 "--method pointer needs --model, a folder made by `reduce train-pointer` or `reduce import`"
@@ -60,36 +65,60 @@ class Reducer:
         if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
             logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
         learned = Model.load(None if method == "pointer" else model)
-        deletion = Method((Paper if method == "paper" else Viterbi)(learned, junctions))
+        topics = learned.topics
+        own = functools.cache(lambda: Viterbi(learned, topics, junctions))
+        large = functools.cache(lambda: Viterbi(LargeModel.load(), topics, junctions))
+        bundled = functools.cache(lambda: Viterbi(Model.load(), topics, junctions)) if learned.own_style else own
+        assessor = large if effort == "best" else bundled
         if method == "pointer" and model is not None:
             from reducer.search.pointer import Pointer
 
-            return cls(Pointer(model, device, deletion), learned.topics)
-        return cls(deletion, learned.topics)
+            return cls(Pointer(model, device, own(), assessor), topics)
+        if method == "paper":
+            return cls(Method(Paper(topics, junctions), assessor=assessor), topics)
+        if learned.own_style:
+            return cls(Method(own(), assessor=None if own().knows_hazards and effort != "best" else assessor), topics)
+        return cls(Method(large() if effort == "best" else own(), large if effort == "auto" else None), topics)
 
     def reduce(self, text: str, **options: Any) -> Result:
         """Split the text into sentences and reduce each. Line breaks stay."""
-        return self._reduce([text], Budget(**options))[0]
+        return self._reduce([text], [Budget(**options)])[0][0]
 
     def reduce_sentence(self, text: str, **options: Any) -> Result:
         """Reduce the text as one sentence."""
         batch = analyse([text], WHOLE_TEXTS)
-        return build_results(batch, self.method.select(Task(batch, Budget(**options))))[0]
+        return build_results(batch, next(self.method.select([Task(batch, Budget(**options))])))[0]
 
     def reduce_many(self, texts: Iterable[str], **options: Any) -> Iterator[Result]:
         """`reduce` for each text, in order. The texts are read a batch at a time."""
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
         budget = Budget(**options)
-        return (result for some in in_batches(texts) for result in self._reduce(some, budget))
+        return (result for some in in_batches(texts) for result in self._reduce(some, [budget])[0])
 
     def reduce_cues(self, cues: Iterable[tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
-        from reducer.subtitles.fitting import CueFitter
+        return self.cue_versions(cues, [options])[0]
 
-        if not isinstance(self.method, Method):
+    def versions(self, texts: Sequence[str], lengths: Sequence[Mapping[str, Any]]) -> list[list[Result]]:
+        """The texts' results under each of several sets of options that differ only in length. They are scored once."""
+        return self._reduce(list(texts), [Budget(**options) for options in lengths])
+
+    def cue_versions(
+        self, cues: Iterable[tuple[float, float, str]], lengths: Sequence[Mapping[str, Any]]
+    ) -> list[list[ReducedCue]]:
+        """The same for subtitles."""
+        from reducer.subtitles.fitting import fit_cues
+
+        if type(self.method) is not Method:
             raise InputError("--method pointer cannot hold each cue to its own limit; use the default for subtitles")
-        return CueFitter(self.method, *split_options(options)).fit([Cue(*cue) for cue in cues])
+        return fit_cues(self.method, [Cue(*cue) for cue in cues], list(map(split_options, lengths)))
+
+    def risk(self, source: str, reduction: str) -> float:
+        """The chance that a reduction of one sentence is broken or false. It must be the source with words deleted."""
+        scorer = self.method.assessor() if self.method.assessor else self.method.scorer
+        assert isinstance(scorer, Viterbi)
+        return deletion_risk(scorer, source, reduction)
 
     def topic_words(self, texts: Iterable[str], *, lines: bool = False) -> Iterator[list[tuple[int, int, float]]]:
         """For each text, the start, end and significance of each topic word."""
@@ -101,13 +130,14 @@ class Reducer:
             words = zip(starts.tolist(), ends.tolist(), self._topics.significance(batch)[places].tolist(), strict=True)
             yield from (list(islice(words, count)) for count in np.bincount(owners, minlength=len(some)).tolist())
 
-    def _reduce(self, texts: list[str], budget: Budget) -> list[Result]:
-        batch = _analyse(texts, budget.lines)
-        results = build_results(batch, self.method.select(Task(batch, budget)))
-        for text, result in zip(texts, results, strict=True):
-            if "\r" in text:
+    def _reduce(self, texts: list[str], budgets: list[Budget]) -> list[list[Result]]:
+        task = Task(_analyse(texts, budgets[0].lines), budgets[0])
+        selections = self.method.select([task, *map(task.under, budgets[1:])])
+        versions = [build_results(task.batch, selection) for selection in selections]
+        for number in (number for number, text in enumerate(texts) if "\r" in text):
+            for result in (each for results in versions for each in results[number].alternatives):
                 result.text = result.text.replace(PADDED_SPACE, " ")
-        return results
+        return versions
 
 
 def _analyse(texts: list[str], lines: bool) -> Batch:

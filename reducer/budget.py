@@ -7,6 +7,8 @@ from numbers import Integral, Real
 from lm.errors import InputError
 
 DEFAULT_RATIO = 0.6
+DEFAULT_RISK = 0.15
+MOST_ALTERNATIVES = 20
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,12 @@ class Budget:
     keep: Sequence[str] = ()
     per: str = "sentence"
     lines: bool = False
+    max_risk: float | None = None
+    alternatives: int = 1
+
+    @property
+    def risk_limit(self) -> float:
+        return DEFAULT_RISK if self.max_risk is None else self.max_risk
 
     def __post_init__(self) -> None:
         limits = {"--ratio": self.ratio, "--max-words": self.max_words, "--max-chars": self.max_chars}
@@ -30,6 +38,11 @@ class Budget:
         for name, value in given.items():
             if name != "--ratio":
                 check_count(name, value)
+        if self.max_risk is not None and not (isinstance(self.max_risk, Real) and 0 <= self.max_risk <= 1):
+            raise InputError(f"--max-risk must be from 0 to 1, not {self.max_risk!r}")
+        check_count("--alternatives", self.alternatives)
+        if self.alternatives > MOST_ALTERNATIVES:
+            raise InputError(f"--alternatives must be at most {MOST_ALTERNATIVES}, not {self.alternatives}")
         if self.per not in ("sentence", "line"):
             raise InputError(f"--per must be sentence or line, not {self.per!r}")
         keep = (self.keep,) if isinstance(self.keep, str) else tuple(self.keep or ())

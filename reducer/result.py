@@ -1,16 +1,19 @@
 """What a reduction returns."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import numpy as np
 
-STATUSES = ("ok", "fragment", "over", "foreign")
-OK, FRAGMENT, OVER, FOREIGN = range(len(STATUSES))
+STATUSES = ("ok", "doubtful", "fragment", "over", "foreign")  # of two that apply, the later is given
+OK, DOUBTFUL, FRAGMENT, OVER, FOREIGN = range(len(STATUSES))
+RISK_STEPS = 10_000
+_DOUBTS = (None, "grammar", "meaning")
 
 
 class Sentence(NamedTuple):
@@ -23,6 +26,9 @@ class Sentence(NamedTuple):
     topic_words_kept: int
     status: str
     method: str
+    risk: float  # the chance that it is broken or false
+    riskiest_cut: tuple[int, int] | None
+    doubt: str | None  # what that cut most endangers: "grammar" or "meaning"
 
 
 @dataclass
@@ -34,22 +40,52 @@ class BatchSentences:
     span_ends: "np.ndarray"  # each sentence's first span, then the end
     statuses: list[str]
     methods: Sequence[str]
+    # [risk in RISK_STEPS, the riskiest cut's start and end, its index in _DOUBTS; sentence], or what works that out
+    risks: "np.ndarray | Callable[[], np.ndarray]"
+
+    @cached_property
+    def kept(self) -> list[list[tuple[int, int]]]:
+        spans = list(zip(*self.spans.tolist(), strict=True))
+        return [spans[first:end] for first, end in pairwise(self.span_ends.tolist())]
+
+    @cached_property
+    def cuts(self) -> list[list[tuple[int, int]]]:
+        every = []
+        for at, end, kept in zip(*self.numbers[:2].tolist(), self.kept, strict=True):
+            cuts = []
+            for start, stop in kept:
+                if at < start:
+                    cuts.append((at, start))
+                at = stop
+            every.append([*cuts, (at, end)] if at < end else cuts)
+        return every
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        spans = list(zip(*self.spans.tolist(), strict=True))
-        kept = [spans[first:end] for first, end in pairwise(self.span_ends.tolist())]
         starts, ends, topics, topics_kept = self.numbers.tolist()
-        return list(map(Sentence, starts, ends, kept, topics, topics_kept, self.statuses, self.methods))
+        steps, firsts, lasts, kinds = self._known_risks().tolist()
+        risks, doubts = [step / RISK_STEPS for step in steps], [_DOUBTS[kind] for kind in kinds]
+        cuts = [(first, last) if kind else None for first, last, kind in zip(firsts, lasts, kinds, strict=True)]
+        columns = starts, ends, self.kept, topics, topics_kept, self.statuses, self.methods, risks, cuts, doubts
+        return list(map(Sentence._make, zip(*columns, strict=True)))
+
+    def _known_risks(self) -> "np.ndarray":
+        if callable(self.risks):
+            self.risks = self.risks()
+        return self.risks
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"risks": self._known_risks()}
 
 
 class Result:
     """The reduced `text`. Its `sentences` are built when first asked for, since most callers never do."""
 
-    __slots__ = ("_batch", "_end", "_first", "text")
+    __slots__ = ("_batch", "_end", "_first", "others", "text")
 
     def __init__(self, text: str, batch: BatchSentences, first: int, end: int) -> None:
         self.text, self._batch, self._first, self._end = text, batch, first, end
+        self.others: tuple[Result, ...] = ()
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -60,18 +96,39 @@ class Result:
         return self._batch.statuses[self._first : self._end]
 
     @property
+    def status(self) -> str:
+        """The gravest of its sentences'."""
+        return max(self.statuses, key=STATUSES.index, default="ok")
+
+    @property
+    def risk(self) -> float:
+        """The chance that any of its sentences is broken or false."""
+        return any_of([sentence.risk for sentence in self.sentences])
+
+    @property
+    def alternatives(self) -> list["Result"]:
+        """This reduction, and the others that were found if more were asked for."""
+        return [self, *self.others]
+
+    @property
     def cuts(self) -> list[tuple[int, int]]:
         """The spans that went, with the spaces around them."""
-        edges = [edge for each in self.sentences for edge in (each.start, *chain.from_iterable(each.kept), each.end)]
-        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+        return [cut for cuts in self._batch.cuts[self._first : self._end] for cut in cuts]
 
-    def record(self) -> dict[str, Any]:
+    def record(self, *, alternatives: bool = False) -> dict[str, Any]:
         """The fields that a JSONL record gains."""
-        fields = Sentence._fields
-        return {"reduced": self.text, "sentences": [dict(zip(fields, each, strict=True)) for each in self.sentences]}
+        sentences = [dict(zip(Sentence._fields, each, strict=True)) for each in self.sentences]
+        record: dict[str, Any] = {"reduced": self.text, "sentences": sentences}
+        if alternatives:
+            record["alternatives"] = [{**each.record(), "risk": each.risk} for each in self.alternatives]
+        return record
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and (self.text, self.sentences) == (other.text, other.sentences)
 
     def __repr__(self) -> str:
         return f"Result(text={self.text!r}, sentences={self.sentences!r})"
+
+
+def any_of(risks: Sequence[float]) -> float:
+    return round(RISK_STEPS * (1 - math.prod([1 - risk for risk in risks]))) / RISK_STEPS

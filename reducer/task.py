@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,29 +23,38 @@ NO_LIMIT = 1 << 40
 _CHARS_PER_WORD = 4.5
 
 
+class Guarded(NamedTuple):
+    bounds: np.ndarray
+    cues: np.ndarray
+    guards: Guards
+    wanted: np.ndarray  # the words of the `keep` phrases
+
+
 class Task:
     """A piece is nearly always a sentence. A group is the pieces that share a limit: a sentence, or a whole text."""
 
-    def __init__(self, batch: Batch, budget: Budget) -> None:
+    def __init__(self, batch: Batch, budget: Budget, guarded: Guarded | None = None) -> None:
+        """Tasks that differ only in their length may share what is `guarded`."""
         self.batch, self.budget = batch, budget
-        self.bounds = _pieces(batch)  # each piece's first word, then the end
+        self.bounds = guarded.bounds if guarded else _pieces(batch)  # each piece's first word, then the end
         self.group_words = batch.bounds[batch.text_sentences] if budget.per == "line" else batch.bounds
         self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
-        self.cues = find_cues(batch, self.bounds)
-        self.guards: Guards = find_guards(batch, self.bounds, self.cues)
-        self.wanted = self._find_phrases()  # the words of the `keep` phrases
-        self.guards.required[self.wanted] = True
-        if budget.ratio is None:
-            self.lengths, self.wholes = self.measure(self.guards.earliest[HARD])
-        else:
-            self.lengths = batch.is_topic.astype(np.int64)
-            self.wholes = sum_runs(self.lengths, self.bounds)
+        self.guarded = guarded or self._guard()
+        _, self.cues, self.guards, self.wanted = self.guarded
+        self.lengths, self.wholes = self.measure(self.guards.earliest[HARD])
 
-    @cached_property
-    def syllables(self) -> np.ndarray:
-        """Each word's length as `str.split` counts it; none for punctuation."""
-        tokens = self.batch.word_tokens
-        return (tokens[1:] - tokens[:-1]) * (self.batch.words.shape < kinds.SYMBOL)
+    def under(self, budget: Budget) -> "Task":
+        return Task(self.batch, budget, self.guarded)
+
+    def _guard(self) -> Guarded:
+        cues, wanted = find_cues(self.batch, self.bounds), self._find_phrases()
+        guards = find_guards(self.batch, self.bounds, cues)
+        guards.required[wanted] = True
+        return Guarded(self.bounds, cues, guards, wanted)
+
+    @property
+    def ratio(self) -> float:
+        return self.budget.ratio or 1.0
 
     @cached_property
     def sentence_pieces(self) -> np.ndarray:
@@ -62,11 +72,16 @@ class Task:
         return self.measure(np.arange(len(self.wanted)) - 2 + self.guards.welded)[0]
 
     @cached_property
-    def too_long(self) -> np.ndarray:
-        """For each group, whether the budget asks anything of it."""
+    def piece_sentences(self) -> np.ndarray:
+        return np.arange(len(self.batch.bounds) - 1).repeat(np.diff(self.sentence_pieces))
+
+    @cached_property
+    def to_cut(self) -> np.ndarray:
+        """The pieces that the budget asks anything of. No cut in another language could be trusted."""
+        native = ~self.batch.is_foreign[self.piece_sentences]
         if self.budget.ratio is not None:
-            return np.full(len(self.groups) - 1, self.budget.ratio < 1)
-        return sum_runs(self.wholes, self.groups) > self.limits
+            return native & (self.budget.ratio < 1)
+        return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @cached_property
     def limits(self) -> np.ndarray:

@@ -30,7 +30,7 @@ def gather(count: int, width: int, indices: Array, source: Window, target: Windo
             copy[column] = np.float32(0) if is_zero else values[column]
 
 
-@kernel
+@kernel(_nrt=False)
 def affine(
     count: int, panels: Array, bias: Array, width: int, source: Window, target: Window, floor: float, tile: Array
 ) -> None:
@@ -46,7 +46,7 @@ def affine(
                         store(target[0], flat(target, block + row) + column, maximum(value, splat(floor)))
 
 
-@kernel
+@kernel(_nrt=False)
 def lstm(count: int, panels: Array, bias: Array, source: Window, target: Window, tile: Array) -> None:
     """A panel holds the four gates of sixteen units, so the cell is updated straight from the tile."""
     inputs, top, left = source

@@ -1,4 +1,4 @@
-"""exp, sigmoid and tanh on sixteen lanes, to about float32's own precision."""
+"""exp and the functions made of it, on sixteen lanes, to about float32's own precision."""
 
 import math
 from typing import Any
@@ -47,3 +47,19 @@ def sigmoid(x: Any) -> Any:
 @step(forceinline=True)
 def tanh(x: Any) -> Any:
     return splat(1.0) + splat(-2.0) / (splat(1.0) + exp(x + x))
+
+
+@step(forceinline=True)
+def softplus(x: Any) -> Any:
+    small = exp(minimum(x, x * splat(-1.0)))
+    z = small / (splat(2.0) + small)  # log(1 + small) = 2 atanh z
+    series = splat(2 / 9)
+    for coefficient in (2 / 7, 2 / 5, 2 / 3, 2.0):
+        series = fma(z * z, series, splat(coefficient))
+    return fma(z, series, maximum(x, splat(0.0)))
+
+
+@step(forceinline=True)
+def gelu(x: Any) -> Any:
+    """In its tanh form, which is within 0.001."""
+    return x * sigmoid(x * fma(x * x, splat(0.0713548), splat(1.5957691)))

@@ -1,7 +1,7 @@
 """The innermost block of a matrix product, held in vector registers.
 
 BLAS is not used: its order of summation, and so a sentence's result, depends on how many rows share the call,
-and it has no 16-bit integer product.
+and it has no integer products.
 """
 
 from typing import Any
@@ -33,42 +33,58 @@ def _add_pair_products(builder: Any, a: Any, b: Any, total: Any) -> Any:
     return builder.add(total, builder.add(even, odd))
 
 
+def _add_byte_products(builder: Any, a: Any, b: Any, total: Any) -> Any:
+    """Each lane holds four bytes, unsigned in `a`. They go as two pairs, since pmaddubsw would saturate."""
+    halves = ir.VectorType(ir.IntType(16), 2 * LANES)
+    a, b, byte = builder.bitcast(a, halves), builder.bitcast(b, halves), halves([8] * 2 * LANES)
+    total = _add_pair_products(builder, builder.lshr(a, byte), builder.ashr(b, byte), total)
+    low = builder.lshr(builder.shl(a, byte), byte), builder.ashr(builder.shl(b, byte), byte)
+    return _add_pair_products(builder, *low, total)
+
+
+def _add_byte_products_at_once(builder: Any, a: Any, b: Any, total: Any) -> Any:
+    kind = ir.FunctionType(_INTS, [_INTS] * 3)
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.512")
+    return builder.call(function, [total, a, b])
+
+
 @intrinsic
 def multiply_tile(typing: Any, source: Any, row: Any, end: Any, column: Any, panel: Any, tile: Any) -> Any:
-    """tile[ROWS, COLUMNS] = source[row:, column:] · panel[depth, COLUMNS], without reading rows from `end` on.
+    """tile[ROWS, COLUMNS] = source[row:, column:] · panel[depth, COLUMNS], for the rows before `end`.
 
-    The two factors are both float32, or both int32 that each hold two int16. The tile is float32.
+    The two factors are both float32; or both int32, which each hold two int16; or the source is uint32 and the panel
+    int32, and each holds four bytes. The tile is float32. Integer sums are exact, so every processor gives the same.
     """
     is_float = source.dtype == types.float32
-    vector, add_product = (_FLOATS, _add_float_product) if is_float else (_INTS, _add_pair_products)
+    vector = _FLOATS if is_float else _INTS
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         inputs, weights, out = (context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 4, 5))
         first, end, column = args[1:4]
-        size = first.type
+        size, features = first.type, context.codegen().magic_tuple()[2]
+        add_product = {
+            types.float32: _add_float_product,
+            types.int32: _add_pair_products,
+            types.uint32: _add_byte_products_at_once if "+avx512vnni" in features else _add_byte_products,
+        }[source.dtype]
 
         def address(array: Any, offset: Any) -> Any:
             return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
 
-        starts = []
-        for offset in range(ROWS):
-            wanted = builder.add(first, size(offset))
-            index = builder.select(builder.icmp_signed("<", wanted, end), wanted, first)
-            start = builder.add(builder.mul(index, builder.extract_value(inputs.shape, 1)), column)
-            starts.append(builder.gep(inputs.data, [start]))
-
-        # Only AVX-512 has the registers for the whole tile; other processors take it in strips.
-        strip = COLUMNS if "+avx512f" in context.codegen().magic_tuple()[2] else LANES
-        for left in range(0, COLUMNS, strip):
-            lanes = range(left, left + strip, LANES)
+        def multiply(rows: int, lanes: range) -> None:
+            starts = []
+            for offset in range(rows):
+                wanted = builder.add(first, size(offset))
+                index = builder.select(builder.icmp_signed("<", wanted, end), wanted, first)
+                start = builder.add(builder.mul(index, builder.extract_value(inputs.shape, 1)), column)
+                starts.append(builder.gep(inputs.data, [start]))
             sums = [[cgutils.alloca_once_value(builder, vector(None)) for _ in lanes] for _ in starts]
             with cgutils.for_range(builder, builder.extract_value(weights.shape, 0)) as loop:
                 line = builder.mul(loop.index, size(COLUMNS))
                 factors = [builder.load(address(weights, builder.add(line, size(lane))), align=4) for lane in lanes]
                 for start, row_sums in zip(starts, sums, strict=True):
-                    value = builder.insert_element(
-                        vector(None), builder.load(builder.gep(start, [loop.index])), _INT(0)
-                    )
+                    value = builder.load(builder.gep(start, [loop.index]))
+                    value = builder.insert_element(vector(None), value, _INT(0))
                     value = builder.shuffle_vector(value, value, _INTS(None))
                     for factor, total in zip(factors, row_sums, strict=True):
                         builder.store(add_product(builder, value, factor, builder.load(total)), total)
@@ -77,6 +93,15 @@ def multiply_tile(typing: Any, source: Any, row: Any, end: Any, column: Any, pan
                     value = builder.load(total) if is_float else builder.sitofp(builder.load(total), _FLOATS)
                     builder.store(builder.bitcast(value, vector), address(out, size(offset * COLUMNS + lane)), align=4)
 
-    if source.dtype != panel.dtype or any(array.layout != "C" for array in (source, panel, tile)):
+        # Only AVX-512 has the registers for the whole tile; other processors take it in strips.
+        strip = COLUMNS if "+avx512f" in features else LANES
+        with builder.if_else(builder.icmp_signed("==", builder.add(first, size(1)), end)) as (alone, several):
+            with alone:
+                multiply(1, range(0, COLUMNS, LANES))
+            with several:
+                for left in range(0, COLUMNS, strip):
+                    multiply(ROWS, range(left, left + strip, LANES))
+
+    if is_float != (panel.dtype == types.float32) or any(array.layout != "C" for array in (source, panel, tile)):
         return None
     return types.none(source, types.intp, types.intp, types.intp, panel, tile), generate

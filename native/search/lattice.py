@@ -18,12 +18,14 @@ class Lattice(NamedTuple):
     end: np.ndarray
     offset: np.ndarray
     arcs: np.ndarray
+    hazards: np.ndarray  # of each arc: a path is sound with probability exp(-their sum), before calibration
 
 
 def empty_lattice(first: np.ndarray, end: np.ndarray) -> Lattice:
     sizes = (end - first + 2) ** 2
     ends = sizes.cumsum()
-    return Lattice(first, end, ends - sizes, np.empty(ends[-1] if len(ends) else 0, np.float32))
+    count = ends[-1] if len(ends) else 0
+    return Lattice(first, end, ends - sizes, np.empty(count, np.float32), np.zeros(count, np.float32))
 
 
 def requiring(lattice: Lattice, words: np.ndarray) -> Lattice:

@@ -3,8 +3,9 @@
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
@@ -31,6 +32,11 @@ def log_skipped(problems: Sequence[str]) -> None:
 
 def field_advice(fields: Sequence[str]) -> str:
     return "see --field" if list(fields) == ["text"] else "--help lists --field or the other options that name one"
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """One of our fields, numbered if the user has one of that name."""
+    return next(each for each in chain([name], (f"{name}_{number}" for number in count(2))) if each not in taken)
 
 
 def line_end(line: str) -> str:

@@ -2,16 +2,15 @@
 
 import csv
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
 from lm.errors import InputError
-from reducer.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json
+from reducer.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json, unused_name
 from reducer.formats.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
 
-NEW_COLUMN = "reduced"
 HEADER_WITHIN_LINES = 100
 
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
@@ -74,33 +73,30 @@ class TableBlock(Block):
         pairs = zip(parsed.records, additions, strict=True)
         return "".join([to_json(dict(zip(keys, cells, strict=True)) | more) + "\n" for (_, cells), more in pairs])
 
-    def as_table(self, parsed: Parsed, reductions: Sequence[str]) -> str:
-        """The rows with one more column, or with new text in that column if they have it."""
-        header = self.header
+    def as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
+        """The rows with more columns. Where the table has one of the same name, ours is numbered."""
+        header, lines = self.header, []
         new_cells = {
-            number: never_a_formula(reduction, text)
-            for (number, _), text, reduction in zip(parsed.records, parsed.columns[0], reductions, strict=True)
+            number: [never_a_formula(cell, text) for cell in cells]
+            for (number, _), text, *cells in zip(parsed.records, parsed.columns[0], *columns.values(), strict=True)
         }
-        lines = []
         if self.opens_table:
-            lines += ["\ufeff" * header.marked, header.title, self._with_cell(header.row, header.names, NEW_COLUMN)]
+            names = [unused_name(name, header.names) for name in columns]
+            lines += ["\ufeff" * header.marked, header.title, self._with_cells(header.row, header.names, names)]
         for number, row, cells in self.rows:
             if cells is not None and number in new_cells:
-                lines.append(self._with_cell(row, cells, new_cells[number]))
+                lines.append(self._with_cells(row, cells, new_cells[number]))
             elif cells is not None and _is_empty(cells):
-                lines.append(self._with_cell(row, cells, "") if len(cells) > 1 else header.line_end)
+                lines.append(self._with_cells(row, cells, [""] * len(columns)) if len(cells) > 1 else header.line_end)
         return "".join(lines)
 
-    def _with_cell(self, row: str, cells: list[str], cell: str) -> str:
+    def _with_cells(self, row: str, cells: list[str], more: list[str]) -> str:
         header, width = self.header, len(self.header.names)
-        if len(cells) == width > 1 and NEW_COLUMN not in header.names:
-            written = [row.rstrip("\r\n"), self._quoted(cell, row)]  # the other cells stay exactly as they were
+        if len(cells) == width > 1:
+            written = [row.rstrip("\r\n")]  # the other cells stay exactly as they were
         else:
-            cells = (cells + [""] * width)[:width]
-            position = header.names.index(NEW_COLUMN) if NEW_COLUMN in header.names else width
-            cells[position : position + 1] = [cell]
-            written = [self._quoted(each, row) for each in cells]
-        return header.delimiter.join(written) + header.line_end
+            written = [self._quoted(each, row) for each in (cells + [""] * width)[:width]]
+        return header.delimiter.join(written + [self._quoted(each, row) for each in more]) + header.line_end
 
     def _quoted(self, cell: str, row: str) -> str:
         delimiter = self.header.delimiter

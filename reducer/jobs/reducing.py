@@ -4,9 +4,10 @@ import functools
 import os
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,7 @@ class Reducing(Job):
     model: str | None = None
     lm: str | None = None
     device: str = "auto"
+    effort: str = "auto"
     colour: bool = False  # the output is a terminal that shows it
     to_file: bool = False
 
@@ -83,7 +85,9 @@ class Reducing(Job):
         # Subtitles are reduced a file at a time, and other blocks together.
         for _, blocks in groupby(batch, lambda pair: isinstance(pair[0], SubtitleBlock) and id(pair[0])):
             some = list(blocks)
-            (block, parsed), texts, results = some[0], texts_of(some), self._reduce(some, self.limits)
+            (block, parsed), texts, levels = some[0], texts_of(some), self._levels()
+            versions = dict(zip(levels, self._reduce(some, list(levels.values())), strict=True))
+            results = versions[self._opening_level()]
             reductions = list(map(_plain, results)) if isinstance(block, SubtitleBlock) else [r.text for r in results]
             counts.update(characters=sum(map(len, texts)), characters_kept=sum(map(len, reductions)))
             if isinstance(block, SubtitleBlock):
@@ -94,26 +98,27 @@ class Reducing(Job):
             else:
                 statuses = Counter(chain.from_iterable([result.statuses for result in results]))
                 counts.update(statuses, sentences=statuses.total())
-            pieces += self._write(some, results, reductions, output_format)
+            if output_format == "html":
+                pieces += self._page_records(texts, versions)
+            else:
+                pieces += self._write(some, results, reductions, output_format)
         return Done("".join(pieces), counts, notes)
 
-    def _reduce(self, batch: ParsedBlocks, limits: dict[str, Any]) -> list[Any]:
-        block, parsed = batch[0]
+    def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]]) -> list[Any]:
+        (block, parsed), lengths = batch[0], [limits | {"lines": self.lines} for limits in lengths]
         if isinstance(block, SubtitleBlock):
-            return self._reducer().reduce_cues([record.cue for record in parsed.records], lines=self.lines, **limits)
+            return self._reducer().cue_versions([record.cue for record in parsed.records], lengths)
         for name in _ON_SCREEN:
-            if name in limits:
+            if name in self.limits:
                 raise InputError(
                     f"--{name.replace('_', '-')} is for SRT or WebVTT subtitles; for text, see --max-chars"
                 )
-        return list(self._reducer().reduce_many(texts_of(batch), lines=self.lines, **limits))
+        return self._reducer().versions(texts_of(batch), lengths)
 
     def _write(
         self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str
     ) -> Iterator[str]:
-        if output_format == "html":
-            yield from self._page_records(batch, results)
-            return
+        count = self.limits.get("alternatives", 1)
         remaining, remaining_texts = iter(results), iter(reductions)
         for block, parsed in batch:
             own, texts = (
@@ -121,32 +126,32 @@ class Reducing(Job):
                 list(islice(remaining_texts, len(parsed.records))),
             )
             if output_format == "jsonl" or (isinstance(block, JsonBlock) and not self.format):
-                yield block.as_jsonl(parsed, [_record(result) for result in own])
+                yield block.as_jsonl(parsed, [_record(result, "alternatives" in self.limits) for result in own])
             elif output_format == "diff":
-                pairs = zip(parsed.columns[0], own, strict=True)
-                yield from (diff(text, result.cuts, colour=self.colour) + "\n" for text, result in pairs)
+                for text, result in zip(parsed.columns[0], own, strict=True):
+                    if count == 1:
+                        yield diff(text, result.cuts, colour=self.colour) + "\n"
+                    else:
+                        yield (
+                            _side_by_side(result, lambda each, text=text: diff(text, each.cuts, colour=self.colour))
+                            + "\n"
+                        )
             elif isinstance(block, SubtitleBlock) and not self.format:
                 yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
             elif isinstance(block, TableBlock) and output_format == "table":
-                yield block.as_table(parsed, texts)
+                yield block.as_table(parsed, _columns(own, count))
             else:
-                yield block.as_text(parsed, texts)
+                yield block.as_text(parsed, texts if count == 1 else list(map(_side_by_side, own)))
 
-    def _page_records(self, batch: ParsedBlocks, results: list[Any]) -> Iterator[str]:
-        texts, opening, levels = texts_of(batch), self._opening_level(), self._levels()
-        versions = [
-            list(map(_version, results if level == opening else self._reduce(batch, limits)))
-            for level, limits in levels.items()
-        ]
-        for text, topics, *own in zip(
-            texts, self._reducer().topic_words(texts, lines=self.lines), *versions, strict=True
-        ):
-            yield page.record(text, dict(zip(levels, own, strict=True)), opening, topics)
+    def _page_records(self, texts: list[str], versions: dict[str, list[Any]]) -> Iterator[str]:
+        opening, topics = self._opening_level(), self._reducer().topic_words(texts, lines=self.lines)
+        for text, words, *own in zip(texts, topics, *versions.values(), strict=True):
+            yield page.record(text, dict(zip(versions, map(_version, own), strict=True)), opening, words)
 
     def _levels(self) -> dict[str, dict[str, Any]]:
         """The limits at each position of a page's slider, and those that were asked for."""
         rest = {name: value for name, value in self.limits.items() if name not in _LENGTHS}
-        levels = {str(level): rest | {"ratio": level / 100} for level in page.LEVELS}
+        levels = {str(level): rest | {"ratio": level / 100} for level in page.LEVELS if self.format == "html"}
         return levels | {self._opening_level(): self.limits}
 
     def _opening_level(self) -> str:
@@ -158,30 +163,47 @@ class Reducing(Job):
         # A cluster's workers outlive a run, and a model may be trained again under the same name meanwhile.
         changed = max(map(os.path.getmtime, [*_files(self.model), *_files(self.lm)]), default=0.0)
         with _loading:
-            return _load(self.model, self.method, self.lm, self.device, changed)
+            return _load(self.model, self.method, self.lm, self.device, self.effort, changed)
 
 
 def _plain(cue: ReducedCue) -> str:
     return shown_on_one_line(cue.text)
 
 
-def _record(result: Result | ReducedCue) -> dict[str, Any]:
+def _record(result: Result | ReducedCue, alternatives: bool) -> dict[str, Any]:
     if isinstance(result, Result):
-        return result.record()
-    return {"reduced": _plain(result), "cuts": result.cuts, "status": result.status}
+        return result.record(alternatives=alternatives)
+    return {"reduced": _plain(result), "cuts": result.cuts, "status": result.status, "risk": result.risk}
+
+
+def _side_by_side(result: Result, show: Callable[[Result], str] = attrgetter("text")) -> str:
+    return "\t".join([f"{show(each)}\t{each.risk:.4f}" for each in result.alternatives])
+
+
+def _columns(results: list[Result], count: int) -> dict[str, list[str]]:
+    columns = {
+        "reduced": [result.text for result in results],
+        "risk": [f"{result.risk:.4f}" for result in results],
+        "status": [result.status for result in results],
+    }
+    for number in range(2, count + 1):
+        others = [result.alternatives[number - 1 : number] for result in results]
+        columns[f"alternative_{number}"] = [other[0].text if other else "" for other in others]
+        columns[f"alternative_{number}_risk"] = [f"{other[0].risk:.4f}" if other else "" for other in others]
+    return columns
 
 
 def _version(result: Result | ReducedCue) -> page.Version:
     if isinstance(result, Result):
-        return page.Version(result.text, result.cuts, next((each for each in result.statuses if each != "ok"), "ok"))
+        return page.Version(result.text, result.cuts, result.status)
     return page.Version(_plain(result), result.cuts, result.problem or "ok")
 
 
 @functools.lru_cache(maxsize=1)
-def _load(model: str | None, method: str, lm: str | None, device: str, changed: float) -> "Reducer":
+def _load(model: str | None, method: str, lm: str | None, device: str, effort: str, changed: float) -> "Reducer":
     from reducer.api import Reducer
 
-    return Reducer.load(model=model, method=method, lm=lm, device=device)
+    return Reducer.load(model=model, method=method, lm=lm, device=device, effort=effort)
 
 
 def _files(path: str | Path | None) -> list[Path]:

@@ -1,1 +1,1 @@
-"""What the deletion methods have learned: the saved model, and its network at run time."""
+"""What has been learned: the saved models, and their two networks at run time."""

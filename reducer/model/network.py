@@ -1,91 +1,60 @@
-"""The small network at run time: its vocabulary, and its saved weights arranged for the kernel."""
+"""What the two networks have in common: the arc head, and the reading that they give."""
+
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from lm.base.store import Arrays
-from native.hashing import build_table, find_all
-from native.network.forward import TILE, Weights, add_network_scores, aligned_zeros
-from native.network.sizes import ARC_WIDTH, EMBEDDING, GAPS, HIDDEN, LAYERS
-from native.search.lattice import Lattice
+from native.layers.packing import aligned, empty, pack_affine
+from native.network.head import Head, Reading
+from native.network.sizes import DELETED_WEIGHT, GAPS, HAZARDS
 from native.simd import LANES
-from native.text.kinds import SHAPES, TAGS
 from reducer.text.analysis import Batch
-from reducer.text.tables import keys_of, unpack_words
 
-_TAG_ROWS = 2  # after the start and the end
-_SHAPE_ROWS = _TAG_ROWS + len(TAGS)
-_WORD_ROWS = _SHAPE_ROWS + 4 * SHAPES
-_RUNS = [f"l{layer}{direction}" for layer in range(LAYERS) for direction in ("", "_reverse")]
+_NO_HAZARD = -60.0
 
 
-class Features:
-    """The rows of the embeddings that describe a word: itself, its first and last syllables, its tag and its shape."""
-
-    def __init__(self, words: list[str], syllables: list[str]) -> None:
-        self._words, self._syllables = build_table(keys_of(words)), build_table(keys_of(syllables))
-        # Each block opens with the row for what it does not know.
-        self.unknown = np.cumsum([_WORD_ROWS, len(words) + 1, len(syllables) + 1]).tolist()
-        self.count = self.unknown[-1] + len(syllables) + 1
-
-    def __call__(self, batch: Batch) -> np.ndarray:
-        rows = np.empty((5, len(batch.words.key)), np.int32)
-        rows[0] = find_all(self._words, batch.words.key) + (self.unknown[0] + 1)
-        rows[1] = find_all(self._syllables, batch.first_keys) + (self.unknown[1] + 1)
-        rows[2] = find_all(self._syllables, batch.last_keys) + (self.unknown[2] + 1)
-        rows[3] = batch.tags + _TAG_ROWS
-        rows[4] = np.minimum(batch.word_tokens[1:] - batch.word_tokens[:-1] - 1, 3) * SHAPES + batch.words.shape
-        rows[4] += _SHAPE_ROWS
-        return rows
-
-
-class Network:
-    """`arrays` has the vocabulary, and weights named as in `reducer.training.student`."""
+class Network(ABC):
+    """The head's weights are named as in `reducer.training.arcs.ArcHead`. Its scores are multiplied by `scale`."""
 
     def __init__(self, arrays: Arrays, style: float, scale: float) -> None:
-        self.features = Features(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
-        tiles = [_lstm_tiles(arrays, run) for run in _RUNS]
-        ends = np.vstack([np.zeros(4 * ARC_WIDTH), arrays["head.ends.weight"].T])
-        tiles.append(ends.reshape(len(ends), -1, TILE).transpose(1, 0, 2).ravel())
+        (_, width), (_, inputs) = arrays["head.gap.weight"].shape, arrays["head.keep.weight"].shape
+        self.knows_hazards = knows_hazards(arrays)
+        if not self.knows_hazards:
+            blanks = {name: np.zeros(shape) for name, shape in head_shapes(inputs, width, hazards=True).items()}
+            arrays = blanks | arrays | {"head.hazard.bias": np.full(HAZARDS, _NO_HAZARD)}
         mixture = scale * np.array([1, style])
-        keep, cut = (
-            mixture @ np.column_stack([arrays[f"head.{name}.weight"], arrays[f"head.{name}.bias"]])
-            for name in ("keep", "cut")
+        keep, cut = (mixture @ arrays[f"head.{name}.weight"] for name in ("keep", "cut"))
+        rows = [arrays["head.ends.weight"], DELETED_WEIGHT * arrays["head.deleted.weight"], keep]
+        bias = np.zeros(5 * width + LANES)
+        bias[5 * width] = mixture @ arrays["head.keep.bias"]
+        self.head = Head(
+            pack_affine(np.vstack([*rows, np.zeros((LANES - 1, inputs))]), bias),
+            aligned(arrays["head.gap.weight"]),
+            aligned(np.vstack([cut, arrays["head.hazard.weight"]])),
+            aligned(np.hstack([mixture @ arrays["head.cut.bias"], arrays["head.hazard.bias"]])),
         )
-        parts = (arrays["embeddings.weight"], np.concatenate(tiles), arrays["head.gap.weight"], keep, cut)
-        self._weights = Weights(*map(_aligned, parts))
 
-    def add_scores(self, lattice: Lattice, features: np.ndarray) -> None:
-        add_network_scores(lattice, self._weights, features)
+    def read(self, batch: Batch, first: np.ndarray, end: np.ndarray) -> Reading:
+        """Run the network over these runs of words."""
+        sizes = end - first + 2
+        rows = int(sizes.sum())
+        reading = Reading(sizes.cumsum() - sizes, empty((rows, 2 * self.head.gaps.shape[1])), empty((rows,)))
+        if rows:
+            self._fill(batch, first, end, reading)
+        return reading
 
-
-def check_network(arrays: Arrays) -> None:
-    """Kernels do not check bounds, so arrays from a file must have the sizes that they were compiled for."""
-    words, syllables = (len(unpack_words(arrays[name])) + 1 for name in ("words", "syllables"))
-    shapes = {
-        "embeddings.weight": (_WORD_ROWS + words + 2 * syllables, EMBEDDING),
-        "head.ends.weight": (4 * ARC_WIDTH, 2 * HIDDEN),
-        "head.gap.weight": (GAPS, ARC_WIDTH),
-        "head.keep.weight": (2, 2 * HIDDEN),
-        "head.cut.weight": (2, ARC_WIDTH),
-        "head.keep.bias": (2,),
-        "head.cut.bias": (2,),
-    }
-    for run in _RUNS:
-        shapes[f"lstm.weight_ih_{run}"] = (4 * HIDDEN, EMBEDDING if run.startswith("l0") else 2 * HIDDEN)
-        shapes[f"lstm.weight_hh_{run}"] = (4 * HIDDEN, HIDDEN)
-        shapes[f"lstm.bias_ih_{run}"] = shapes[f"lstm.bias_hh_{run}"] = (4 * HIDDEN,)
-    for name, shape in shapes.items():
-        if arrays[name].shape != shape:
-            raise ValueError(f"{name} has shape {arrays[name].shape}, not {shape}")
+    @abstractmethod
+    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, reading: Reading) -> None: ...
 
 
-def _lstm_tiles(arrays: Arrays, name: str) -> np.ndarray:
-    bias = arrays[f"lstm.bias_ih_{name}"] + arrays[f"lstm.bias_hh_{name}"]
-    lines = np.vstack([bias, arrays[f"lstm.weight_ih_{name}"].T, arrays[f"lstm.weight_hh_{name}"].T])
-    return lines.reshape(len(lines), 4, HIDDEN // LANES, LANES).transpose(2, 0, 1, 3).ravel()
+def knows_hazards(arrays: Arrays) -> bool:
+    """A network from version 1 of the format does not."""
+    return "head.hazard.weight" in arrays
 
 
-def _aligned(array: np.ndarray) -> np.ndarray:
-    copy = aligned_zeros(array.size)
-    copy[:] = array.ravel()
-    return copy
+def head_shapes(inputs: int, width: int, *, hazards: bool) -> dict[str, tuple[int, ...]]:
+    shapes = {"ends.weight": (4 * width, inputs), "gap.weight": (GAPS, width), "keep.weight": (2, inputs)}
+    more = {"deleted.weight": (width, inputs), "hazard.weight": (HAZARDS, width), "hazard.bias": (HAZARDS,)}
+    every = shapes | {"keep.bias": (2,), "cut.weight": (2, width), "cut.bias": (2,)} | (more if hazards else {})
+    return {f"head.{name}": shape for name, shape in every.items()}

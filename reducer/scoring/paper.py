@@ -5,24 +5,25 @@ import numpy as np
 from native.guards.cues import AUXILIARY
 from native.search.lattice import Lattice, require
 from native.text import kinds
-from reducer.model.saved import Model
+from reducer.model.saved import Costs, Tuning
 from reducer.scoring.junctions import Junctions
-from reducer.scoring.scorer import Costs, Scorer, Scores, start_arcs
+from reducer.scoring.scorer import Scorer, Scores, start_arcs
 from reducer.task import Task, rounded_up
 from reducer.text.analysis import sum_runs
+from reducer.topics.scoring import Topics
 
 # Bare likelihood favours the empty path, so each word earns about what an average one costs, in log10.
 _WORD_REWARD = 2.2
 # Large enough that only grammar or a hard limit overrules step 2, or leaves out the main verb.
 _CHOSEN, _PASSED_OVER, _MAIN_VERB = 10.0, -20.0, 8.0
+_TUNING = Tuning(costs=Costs(slack=2.5, cue_overrun=100.0, broken=np.inf))
 
 
 class Paper(Scorer):
     name = "paper"
-    meets_ratio = True
 
-    def __init__(self, model: Model, junctions: Junctions) -> None:
-        self._topics, self._junctions = model.topics, junctions
+    def __init__(self, topics: Topics, junctions: Junctions) -> None:
+        self._topics, self._junctions = topics, junctions
 
     def score(self, task: Task, pieces: np.ndarray) -> Scores:
         batch = task.batch
@@ -39,7 +40,7 @@ class Paper(Scorer):
                 require(lattice, chosen)
             self._junctions.add_likelihoods(lattice, word_ids)
 
-        return Scores(task, pieces, Costs(slack=2.5), fill)
+        return Scores(task, pieces, _TUNING, fill, holds_budget=True)
 
     def _top_nouns(self, task: Task) -> np.ndarray:
         """Step 2. Under a hard limit, the share to keep is the limit's share of the length."""

@@ -2,32 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from native.guards.rules import allow_arcs
 from native.search.lattice import Lattice, empty_lattice
+from reducer.model.saved import Tuning
+from reducer.scoring.hazards import Hazards
 from reducer.task import Task
 
 _ARCS_AT_ONCE = 1 << 22
 _SOFT_COST = 2.0
 
 
-class Costs(NamedTuple):
-    """What the search weighs a scorer's points against."""
-
-    slack: float  # of leaving part of a limit unused: this times its square, over the limit
-    off_aim: float = 0.0  # of each word away from a ratio
-    cue_overrun: float = 100.0  # of passing a cue's limit at all
-    broken: float = 100.0  # a path that scores this far below the sentence's best is taken to be broken
-
-
 class Scores:
-    """The arcs of some pieces of a task. `fill` writes a lattice's arcs, and runs no network."""
+    """The arcs of some pieces of a task. `fill` writes a lattice's arcs, and runs no network.
 
-    def __init__(self, task: Task, pieces: np.ndarray, costs: Costs, fill: Callable[[Lattice], None]) -> None:
-        self.costs, self._bounds, self._pieces, self._fill = costs, task.bounds, pieces, fill
+    Arcs that hold the budget serve no other, and under a ratio they leave the search no length to track.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        pieces: np.ndarray,
+        tuning: Tuning,
+        fill: Callable[[Lattice], None],
+        hazards: Hazards | None = None,
+        *,
+        holds_budget: bool = False,
+    ) -> None:
+        self.tuning, self.hazards, self.holds_budget = tuning, hazards, holds_budget
+        self._bounds, self._pieces, self._fill = task.bounds, pieces, fill
         self._arcs = (task.bounds[1:] - task.bounds[:-1] + 2) ** 2
         # Only a line of hundreds of thousands of characters has too many arcs to hold.
         self._held = self._filled(pieces) if self._arcs[pieces].sum() <= _ARCS_AT_ONCE else None
@@ -52,7 +57,7 @@ class Scores:
 
 class Scorer(ABC):
     name: str
-    meets_ratio = False  # its arcs hold the budget, so they serve no other, and the search has no length to track
+    knows_hazards = False
 
     @abstractmethod
     def score(self, task: Task, pieces: np.ndarray) -> Scores:

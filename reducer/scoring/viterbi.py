@@ -1,35 +1,46 @@
-"""The default method: learned arc scores, with an n-gram term and the significance of topic words."""
+"""The default scorer: a network's arc scores and hazards, an n-gram term and the significance of topic words."""
 
 import numpy as np
 
+from native.network.head import add_arcs
+from native.network.sizes import HAZARDS
 from native.search.lattice import Lattice
-from reducer.model.network import Network
-from reducer.model.saved import Model
+from native.simd import LANES
+from reducer.model.large import LargeNetwork
+from reducer.model.saved import LargeModel, Model
+from reducer.model.small import SmallNetwork
+from reducer.scoring.hazards import Hazards
 from reducer.scoring.junctions import Junctions
-from reducer.scoring.scorer import Costs, Scorer, Scores, start_arcs
-from reducer.task import Task
+from reducer.scoring.scorer import Scorer, Scores, start_arcs
+from reducer.task import PIECE_WORDS, Task
+from reducer.topics.scoring import Topics
 
-# Under a ratio, the reward for each word at which about that share of all words is kept.
-_REWARD_AT_HALF, _REWARD_SLOPE = -0.2, 1.0
+FIRM_COST = 6.0
 
 
 class Viterbi(Scorer):
     name = "viterbi"
 
-    def __init__(self, model: Model, junctions: Junctions) -> None:
-        self.terms, self._topics, self._junctions = model.terms, model.topics, junctions
-        self._network = Network(model.network, model.terms.style, model.terms.network)
+    def __init__(self, model: Model | LargeModel, topics: Topics, junctions: Junctions) -> None:
+        kind, terms = LargeNetwork if isinstance(model, LargeModel) else SmallNetwork, model.tuning.terms
+        self.network, self.tuning = kind(model.network, terms.style, terms.network), model.tuning
+        self._topics, self._junctions, self.knows_hazards = topics, junctions, self.network.knows_hazards
+
+    def read(self, task: Task, pieces: np.ndarray) -> Hazards:
+        first, end = task.bounds[pieces], task.bounds[pieces + 1]
+        return Hazards(
+            self.network.head, self.network.read(task.batch, first, end), first, end, self.tuning.calibration
+        )
 
     def score(self, task: Task, pieces: np.ndarray) -> Scores:
-        batch, terms, ratio = task.batch, self.terms, task.budget.ratio
-        keep = terms.significance * self._topics.significance(batch)
-        if ratio is not None:
-            keep += (_REWARD_AT_HALF + _REWARD_SLOPE * (ratio - 0.5)) * task.syllables
-        features, word_ids = self._network.features(batch), self._junctions.spell(batch)
+        terms, hazards = self.tuning.terms, self.read(task, pieces)
+        keep, word_ids = terms.significance * self._topics.significance(task.batch), self._junctions.spell(task.batch)
 
         def fill(lattice: Lattice) -> None:
-            start_arcs(task, lattice, keep, terms.cut)
-            self._network.add_scores(lattice, features)
+            start_arcs(task, lattice, keep, terms.cut, FIRM_COST if self.knows_hazards else np.inf)
+            origins = hazards.reading.origins[hazards.first.searchsorted(lattice.first)]
+            room = np.zeros((HAZARDS, PIECE_WORDS + LANES), np.float32)
+            add_arcs(lattice, hazards.head, hazards.reading._replace(origins=origins), terms.fault, terms.point, room)
             self._junctions.add_affinities(lattice, word_ids, terms.ngrams)
 
-        return Scores(task, pieces, Costs(slack=3.0, off_aim=0.4, cue_overrun=3.0, broken=8.0), fill)
+        return Scores(task, pieces, self.tuning, fill, hazards if self.knows_hazards else None)

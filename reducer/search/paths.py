@@ -9,23 +9,24 @@ from reducer.text.analysis import sum_runs
 
 
 def up_to(limits: np.ndarray, slack_cost: float = 0.0, *, stretch: bool = False) -> Goals:
-    return Goals(np.zeros_like(limits), limits, stretch, slack_cost, np.zeros(len(limits)), 0.0)
+    return Goals(limits, np.zeros(len(limits)), np.full(len(limits), np.inf), stretch, slack_cost, 0.0, 0.0)
 
 
 def search(
-    task: Task,
     scores: Scores,
     pieces: np.ndarray,
     lengths: np.ndarray,
     goals: Goals,
     kept: np.ndarray,
+    bonus: np.ndarray | None = None,
+    *,
     survey: bool = False,
 ) -> Paths:
     """Mark the best path of each of `pieces` in `kept`. `goals` has an entry for every piece of the task."""
     found = []
     for some, lattice in scores.in_parts(pieces):
-        own = goals._replace(shortest=goals.shortest[some], longest=goals.longest[some], aim=goals.aim[some])
-        found.append(viterbi(lattice, lengths, task.syllables, own, kept, survey=survey))
+        own = Goals(goals.longest[some], goals.aim[some], goals.hazard[some], *goals[3:])
+        found.append(viterbi(lattice, lengths, own, kept, bonus=bonus, survey=survey))
     if len(found) == 1:
         return found[0]
     return Paths(kept, *(np.concatenate(column) for column in list(zip(*found, strict=True))[1:]))

@@ -1,11 +1,12 @@
 """The second paper's method: a pointer network chooses the words, within the guards and the budget."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from lm.base.files import StrPath
-from native.guards.names import HARD
+from lm.errors import InputError
 from native.hashing import build_table, find_all
 from native.pointer.guided import Guide, Words
 from native.pointer.ids import UNKNOWN
@@ -18,7 +19,8 @@ from reducer.pointer.devices import choose_backend
 from reducer.pointer.model import PointerModel
 from reducer.pointer.vocabulary import SPECIAL_WORDS
 from reducer.result import OK
-from reducer.scoring.scorer import start_arcs
+from reducer.scoring.scorer import Scorer, Scores, start_arcs
+from reducer.scoring.viterbi import Viterbi
 from reducer.search.method import Method
 from reducer.task import Task, rounded_up
 from reducer.text.alphabet import phrase_keys
@@ -32,25 +34,40 @@ SHORTLIST = 2048
 LEAST_USE = 0.8
 
 
-class Pointer:
-    name = "pointer"
+class Pointer(Method):
+    """Where no hypothesis will do, `fallback` chooses the cuts."""
 
-    def __init__(self, folder: StrPath, device: str, fallback: Method, shortlist: int | None = SHORTLIST) -> None:
+    def __init__(
+        self,
+        folder: StrPath,
+        device: str,
+        fallback: Scorer,
+        assessor: Callable[[], Viterbi],
+        shortlist: int | None = SHORTLIST,
+    ) -> None:
+        super().__init__(fallback, assessor=assessor)
+        self.flags_unasked = False
         self._model = model = PointerModel.load(folder)
-        self._fallback = fallback
         self._layers = Layers(choose_backend(device), model.weights, len(model.vocabulary), shortlist)
         ids = np.arange(len(SPECIAL_WORDS), len(model.vocabulary))
         cased, folded = phrase_keys(tables().alphabet, model.vocabulary.words[len(SPECIAL_WORDS) :])
         self._cased_ids, self._folded_ids = build_table(cased, ids), build_table(folded, ids)
 
-    def select(self, task: Task) -> Selection:
-        batch = task.batch
-        default = self._fallback.select(task)
+    def _select(self, task: Task, scores: Scores) -> Selection:
+        if task.budget.alternatives > 1:
+            raise InputError("--method pointer gives no --alternatives; use the default method")
+        batch, default = task.batch, super()._select(task, scores)
         lengths, wholes, limits = _lengths_and_limits(task, default)
         # Where the default method finds that no true sentence fits, the network is not asked for one.
         failed = (default.status != OK).repeat(np.diff(task.sentence_pieces)) | (limits == 0)
         kept = np.ones(len(lengths), np.bool_)
-        words = Words(self._ids(batch), batch.words.key, lengths, batch.words.shape >= kinds.SYMBOL, task.syllables > 1)
+        words = Words(
+            self._ids(batch),
+            batch.words.key,
+            lengths,
+            batch.words.shape >= kinds.SYMBOL,
+            np.diff(batch.word_tokens) > 1,
+        )
         sizes = np.diff(task.bounds) * ((wholes > limits) & ~failed)
         for pieces in plan_batches(self._layers, sizes.tolist(), self._model.settings.beam):
             for piece, path in zip(pieces, self._search(task, words, np.array(pieces), limits), strict=True):
@@ -60,7 +77,7 @@ class Pointer:
 
         gave_way = sum_runs(failed, task.sentence_pieces) > 0
         kept = np.where(gave_way.repeat(np.diff(batch.bounds)), default.kept, kept)
-        methods = np.where(gave_way, self._fallback.scorer.name, self.name).tolist()
+        methods = np.where(gave_way, self.scorer.name, "pointer").tolist()
         return Selection(tidied(batch, kept), default.status, methods)
 
     def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
@@ -98,7 +115,7 @@ def _lengths_and_limits(task: Task, default: Selection) -> tuple[np.ndarray, np.
     """Each word's length, and each piece's whole length and limit. A ratio is a share of all words."""
     counts = np.diff(task.groups)
     if task.budget.ratio is not None:
-        lengths, wholes = task.measure(task.guards.earliest[HARD])
+        lengths, wholes = task.lengths, task.wholes
         # Rounding the running total, so that the shares of a group's pieces add up to the group's.
         before = wholes.cumsum() - wholes
         before -= np.append(before, 0)[task.groups[:-1]].repeat(counts)

@@ -10,25 +10,25 @@ from reducer.text.analysis import sum_runs
 
 # Sharing a limit is exact up to this size. A larger one is first divided in proportion to length.
 _EXACT_SHARING = 512
-# What it costs to drop a sentence, or the first.
-_DROP, _DROP_FIRST = -1.0, -8.0
+# What a word is worth, and what it costs to drop a sentence, or the first.
+_WORD_VALUE, _DROP, _DROP_FIRST = 0.6, -1.0, -8.0
 
 
-def share_limits(task: Task, scores: Scores, active: np.ndarray, value: float) -> tuple[np.ndarray, np.ndarray]:
+def share_limits(task: Task, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     """Each piece's limit, or DROPPED, and whether it is a share that a path is known to meet."""
     counts = task.groups[1:] - task.groups[:-1]
     shares, shared = task.limits.repeat(counts), np.zeros(len(task.wholes), np.bool_)
-    crowded = np.flatnonzero(active & (counts > 1))
+    crowded = np.flatnonzero((counts > 1) & (sum_runs(task.to_cut, task.groups) > 0))
     if not len(crowded):
         return shares, shared
-    pieces = np.flatnonzero((active & (counts > 1)).repeat(counts))
+    pieces, value = np.flatnonzero(task.to_cut & (counts > 1).repeat(counts)), _WORD_VALUE / task.word_length
     longest = np.minimum(np.minimum(shares, sum_runs(task.lengths, task.bounds)), 4 * _EXACT_SHARING)
-    regrets = search(task, scores, pieces, task.lengths, up_to(longest), np.empty_like(task.wanted), True).regrets
+    regrets = search(scores, pieces, task.lengths, up_to(longest), np.empty_like(task.wanted), survey=True).regrets
     starts = np.zeros(len(shares) + 1, np.int64)
     starts[pieces + 1] = longest[pieces] + 1
     starts = starts.cumsum()
     values = value * (np.arange(len(regrets)) - starts[pieces].repeat(longest[pieces] + 1)) - regrets
-    needed = sum_runs(task.wanted, task.bounds) > 0
+    needed = task.to_cut & (sum_runs(task.wanted, task.bounds) > 0)
     drops = np.where(needed, -np.inf, _DROP)
     drops[task.groups[crowded]] += _DROP_FIRST
 
@@ -43,9 +43,11 @@ def share_limits(task: Task, scores: Scores, active: np.ndarray, value: float) -
 
     for group in crowded.tolist():
         own, limit = slice(*task.groups[group : group + 2].tolist()), int(task.limits[group])
+        if (foreign := int(task.wholes[own] @ ~task.to_cut[own])) < limit:
+            limit -= foreign
         shared[own] = divide(own.start, own.stop, limit) and (shares[own] != DROPPED).any()
         if not shared[own.start]:
             # No true sentence fits: the pieces that must stay, or else the first, get what there is.
-            needed[own.start] |= not needed[own].any()
+            needed[own.start + task.to_cut[own].argmax()] |= not needed[own].any()
             shares[own] = np.where(needed[own], limit if needed[own].sum() == 1 else 0, DROPPED)
     return shares, shared

@@ -1,38 +1,73 @@
 """Holding each slot, a stretch of text such as a subtitle's cue, to its own limit."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
+
 import numpy as np
 
-from native.search.lattice import requiring
+from native.search.lattice import Lattice, require, requiring
 from native.search.slots import SlotCosts, Slots, fill_slots
 from native.search.viterbi import viterbi
 from native.text import kinds
-from reducer.scoring.scorer import Scores
+from reducer.model.saved import Costs
+from reducer.result import DOUBTFUL, FOREIGN, OK
+from reducer.search.doubts import Assessment, find_doubts, flagged
+from reducer.search.method import Method, is_risky
 from reducer.search.paths import lost_predicate, up_to
 from reducer.task import Task
+from reducer.text.analysis import sum_runs
+from reducer.text.rebuilding import Selection, tidied
 
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 
 
-def fit_slots(task: Task, scores: Scores, starts: np.ndarray, limits: np.ndarray, *, hard: bool) -> np.ndarray:
-    """The words that are kept. A slot runs from one of `starts` to the next; a limit of -1 leaves it whole.
+def select_in_slots(
+    method: Method, tasks: Sequence[Task], starts: np.ndarray, limits: Sequence[np.ndarray], firmness: Sequence[str]
+) -> Iterator[Selection]:
+    """For each of some budgets on one batch. A slot runs from one of `starts` to the next; -1 leaves it whole.
 
-    A limit is passed where meeting it would make a doubtful sentence or, if it is `hard`, a broken one.
+    A limit that is "loose" or "pressing" is passed rather than make a doubtful sentence, and a "hard" one only rather
+    than make a broken one. All but the loose get a second opinion. Quotation marks stay, as they do in all subtitles.
     """
+    batch, every = tasks[0].batch, np.arange(len(tasks[0].wholes))
+    assessment = method.assessor and Assessment(method.assessor, batch)
+    for task, scores, own, firm in zip(tasks, method.scores(tasks, every), limits, firmness, strict=True):
+        (slots, fixed), opinions = _place(task, starts, own), [scores.hazards]
+        fill = partial(_fill, task, slots, scores.tuning.costs, firm == "hard")
+        lattice = requiring(scores.lattice(every), fixed)
+        kept = fill(lattice)
+        if method.second and firm != "loose":
+            risky = is_risky(find_doubts(task, opinions, kept), task.budget)[task.piece_sentences]
+            overrun = np.bincount(slots.number, slots.length * kept)[slots.number] > slots.limit
+            if (risky := risky | (sum_runs(overrun & ~fixed, task.bounds) > 0)).any():
+                second = method.second().score(task, every[risky])
+                lattice.arcs[risky.repeat((np.diff(task.bounds) + 2) ** 2)] = second.lattice(every[risky]).arcs
+                require(lattice, fixed)
+                kept, opinions = fill(lattice), [*opinions, second.hazards]
+        while True:
+            status = np.where(batch.is_foreign, FOREIGN, OK)
+            doubts = assessment.doubts(kept) if assessment else find_doubts(task, opinions, kept)
+            status = flagged(status, doubts, 1.0 if (most := method.risk_limit(task)) is None else most)
+            if firm == "hard" or assessment or DOUBTFUL not in status:
+                break
+            require(lattice, (status == DOUBTFUL).repeat(np.diff(batch.bounds)))
+            kept = fill(lattice)
+        yield Selection(kept, status, [method.scorer.name] * len(status), doubts)
+
+
+def _fill(task: Task, slots: Slots, costs: Costs, hard: bool, lattice: Lattice) -> np.ndarray:
     batch, unit, kept = task.batch, task.word_length, np.ones(len(task.lengths), np.bool_)
-    slots, fixed = _place(task, starts, limits)
-    overrun = scores.costs.broken if hard else scores.costs.cue_overrun
-    costs = SlotCosts(scores.costs.slack / unit, overrun, _EXCESS / unit)
-    lattice = requiring(scores.lattice(np.arange(len(task.wholes))), fixed)
+    own_costs = SlotCosts(costs.slack / unit, min(costs.broken, 100.0) if hard else costs.cue_overrun, _EXCESS / unit)
     passages = task.bounds.searchsorted(batch.bounds[batch.text_sentences])
-    fill_slots(lattice, passages, slots, costs, kept)
+    fill_slots(lattice, passages, slots, own_costs, kept)
     if (bare := lost_predicate(task, kept)).any():
         # Each of these is tried again with the first predicate of its best reduction of any length.
         best, needed = np.zeros((2, len(kept)), np.bool_)
-        viterbi(lattice, np.zeros_like(task.lengths), task.syllables, up_to(np.zeros_like(task.wholes)), best)
+        viterbi(lattice, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), best)
         choices = np.flatnonzero(best & batch.is_predicate & bare.repeat(np.diff(task.bounds)))
         needed[choices[np.unique(task.bounds.searchsorted(choices, "right"), return_index=True)[1]]] = True
-        fill_slots(requiring(lattice, needed), passages, slots, costs, kept)
-    return kept
+        fill_slots(requiring(lattice, needed), passages, slots, own_costs, kept)
+    return tidied(batch, kept, keep_quotes=True)
 
 
 def _place(task: Task, starts: np.ndarray, limits: np.ndarray) -> tuple[Slots, np.ndarray]:

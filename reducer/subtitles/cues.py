@@ -22,7 +22,8 @@ class ReducedCue(NamedTuple):
     text: str
     cuts: list[tuple[int, int]]  # the spans that went, in the cue's text without its tags
     status: str = "ok"
-    problem: str = ""  # how it still misses its limit
+    problem: str = ""  # how it still misses its limit, or why it should be read
+    risk: float = 0.0  # that a sentence which it is part of is broken or false
 
 
 @dataclass(frozen=True)
@@ -47,4 +48,6 @@ def split_options(options: Mapping[str, Any]) -> tuple[Budget, Screen]:
     for name in ("ratio", "max_words", "max_chars") if screen.max_cps else ():
         if options.get(name) is not None:
             raise InputError(f"give one limit, not --max-cps and --{name.replace('_', '-')}")
+    if options.get("alternatives", 1) != 1:
+        raise InputError("--alternatives is for text, not for subtitles")
     return Budget(**{name: value for name, value in options.items() if name not in on_screen}), screen

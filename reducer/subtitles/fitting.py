@@ -1,7 +1,7 @@
 """Shortening the cues that pass their limits, a sentence at a time even where it runs over several."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -12,44 +12,57 @@ from lm.errors import InputError
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
+from reducer.result import Sentence, any_of
 from reducer.search.method import Method
-from reducer.search.slots import fit_slots
+from reducer.search.slots import select_in_slots
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
 from reducer.subtitles.markup import reading_length, shown, width
 from reducer.subtitles.passages import Passage, Placed, find_passages
-from reducer.subtitles.rolling import carried_lines, fit_rolling
+from reducer.subtitles.rolling import carried_lines, new_lines, rolled
 from reducer.task import Task
 from reducer.text.analysis import Batch, analyse
-from reducer.text.rebuilding import tidied, write
+from reducer.text.rebuilding import Selection, build_results, write
 
 _PASSAGES_AT_ONCE = 1000
+_PROBLEMS = {"ok": "", "doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
+
+
+def fit_cues(method: Method, cues: Sequence[Cue], limits: Sequence[tuple[Budget, Screen]]) -> list[list[ReducedCue]]:
+    """The cues under each of several limits that differ only in length."""
+    for number, cue in enumerate(cues, 1):
+        if len(cue.text) > MAX_CUE_CHARS:
+            raise InputError(f"cue {number}: longer than the limit of {MAX_CUE_CHARS:,} characters")
+    carried, lines = carried_lines(cues), limits[0][0].lines
+    own = cues if carried is None else new_lines(cues, carried)
+    fitters = [CueFitter(method, own, *limit) for limit in limits]
+    too_long = np.any([fitter.too_long for fitter in fitters], axis=0)
+    passages = find_passages(own, separate=lines) if too_long.any() else iter(())
+    wanted = (passage for passage in passages if too_long[passage.first : passage.first + len(passage.cues)].any())
+    for some in in_groups(wanted, _PASSAGES_AT_ONCE):
+        batch = analyse([passage.text for passage in some], WHOLE_LINES if lines else SENTENCES)
+        pairs = zip(some, batch.text_starts.tolist(), strict=False)
+        starts = np.array([offset + (cue[0].start if cue else 0) for passage, offset in pairs for cue in passage.cues])
+        first = Task(batch, fitters[0].searching)
+        tasks = [first, *(first.under(fitter.searching) for fitter in fitters[1:])]
+        rooms, firmness = [fitter.rooms(some) for fitter in fitters], [fitter.firmness for fitter in fitters]
+        for fitter, selection in zip(fitters, select_in_slots(method, tasks, starts, rooms, firmness), strict=True):
+            fitter.write(some, first, selection)
+    return [fitter.results if carried is None else rolled(cues, carried, fitter.results) for fitter in fitters]
 
 
 class CueFitter:
-    def __init__(self, method: Method, budget: Budget, screen: Screen) -> None:
-        self._method, self._budget, self._screen = method, budget, screen
+    """Holds some cues to one limit."""
+
+    def __init__(self, method: Method, cues: Sequence[Cue], budget: Budget, screen: Screen) -> None:
+        self._method, self._cues, self._budget, self._screen = method, cues, budget, screen
         self._in_words = budget.max_words is not None
         self._hard_limit = budget.max_words or budget.max_chars
+        self.firmness = "hard" if self._hard_limit else "pressing" if screen.max_cps else "loose"
         # The search takes only its unit from this limit, and `paper` the share of nouns to favour.
-        self._searching = budget if self._hard_limit else Budget(max_chars=MAX_CUE_CHARS, keep=budget.keep)
-
-    def fit(self, cues: Sequence[Cue]) -> list[ReducedCue]:
-        for number, cue in enumerate(cues, 1):
-            if len(cue.text) > MAX_CUE_CHARS:
-                raise InputError(f"cue {number}: longer than the limit of {MAX_CUE_CHARS:,} characters")
-        carried = carried_lines(cues)
-        return self._fit(cues) if carried is None else fit_rolling(cues, carried, self._fit)
-
-    def _fit(self, cues: Sequence[Cue]) -> list[ReducedCue]:
-        results = [ReducedCue(cue.text, []) for cue in cues]
-        too_long = [self._length(cue.text) > self._limit(cue) for cue in cues]
-        passages = find_passages(cues, separate=self._budget.lines) if any(too_long) else iter(())
-        wanted = (passage for passage in passages if any(too_long[passage.first : passage.first + len(passage.cues)]))
-        for some in in_groups(wanted, _PASSAGES_AT_ONCE):
-            for number, result in self._shorten(some, cues, too_long):
-                results[number] = result
-        return results
+        self.searching = budget if self._hard_limit else replace(budget, ratio=None, max_chars=MAX_CUE_CHARS)
+        self.too_long = [self._length(cue.text) > self._limit(cue) for cue in cues]
+        self.results = [ReducedCue(cue.text, []) for cue in cues]
 
     def _length(self, raw: str) -> int:
         text = shown(raw)
@@ -76,52 +89,56 @@ class CueFitter:
             limit = min(limit, screen.max_lines * screen.line_width - (screen.max_lines - 1) * (longest - 1))
         return limit - sum(map(width, marks))
 
-    def _shorten(
-        self, passages: list[Passage], cues: Sequence[Cue], too_long: list[bool]
-    ) -> Iterator[tuple[int, ReducedCue]]:
-        batch = analyse([passage.text for passage in passages], WHOLE_LINES if self._budget.lines else SENTENCES)
-        starts, rooms = [], []
-        for passage, offset in zip(passages, batch.text_starts.tolist(), strict=False):
+    def rooms(self, passages: list[Passage]) -> np.ndarray:
+        """-1 for a cue that stays whole. One with no time at all has a fault in its times, which no cut would mend."""
+        rooms = []
+        for passage in passages:
             for number, lines in enumerate(passage.cues, passage.first):
-                starts.append(offset + (lines[0].start if lines else 0))
-                # A cue with no time at all has a fault in its times, which no cut would mend.
-                shortens = too_long[number] and self._limit(cues[number]) > 0
-                rooms.append(max(self._room(cues[number], lines), 0) if shortens else -1)
-        task = Task(batch, self._searching)
-        scores = self._method.scorer.score(task, np.arange(len(task.wholes)))
-        kept = fit_slots(task, scores, np.array(starts), np.array(rooms), hard=bool(self._hard_limit))
-        cells = _cells(batch, tidied(batch, kept, keep_quotes=True))
+                shortens = self.too_long[number] and self._limit(self._cues[number]) > 0
+                rooms.append(max(self._room(self._cues[number], lines), 0) if shortens else -1)
+        return np.array(rooms)
+
+    def write(self, passages: list[Passage], task: Task, selection: Selection) -> None:
+        batch, cells = task.batch, _cells(task.batch, selection.kept)
         for place in _ties(task).tolist():
             if cells[place] == " ":
                 cells[place] = TIE
-        foreign = np.zeros(len(cells), np.bool_)
-        foreign[batch.tokens.start[batch.is_foreign.repeat(np.diff(batch.word_tokens[batch.bounds]))]] = True
-        for passage, offset in zip(passages, batch.text_starts.tolist(), strict=False):
+        results = build_results(batch, selection)
+        for passage, result, offset in zip(passages, results, batch.text_starts.tolist(), strict=False):
             own = cells[offset : offset + len(passage.text)]
             for number, lines in enumerate(passage.cues, passage.first):
-                if too_long[number]:
-                    yield number, self._finish(cues[number], lines, passage.text, own, foreign[offset:])
+                if self.too_long[number]:
+                    self.results[number] = self._finish(self._cues[number], lines, passage.text, own, result.sentences)
 
-    def _finish(self, cue: Cue, lines: list[Placed], text: str, cells: list[str], strange: np.ndarray) -> ReducedCue:
+    def _finish(
+        self, cue: Cue, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]
+    ) -> ReducedCue:
         start, end = (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
-        foreign = strange[start:end].any()
-        status, reduced = "ok", self._write(cue, lines, text, cells)
-        if self._hard_limit and self._length(reduced.text) > self._hard_limit and not foreign:
-            self._force(text[start:end].split("\n"), self._room(cue, lines), cells, start)
+        sentences = [each for each in sentences if each.start < end and each.end > start]
+        statuses, risks = {each.status for each in sentences}, [each.risk for each in sentences]
+        reduced = self._write(cue, lines, text, cells)
+        status = "doubtful" if reduced.cuts and "doubtful" in statuses else "ok"
+        if self._hard_limit and self._length(reduced.text) > self._hard_limit and "foreign" not in statuses:
+            risks = self._force(text[start:end].split("\n"), self._room(cue, lines), cells, start)
             status, reduced = "fragment", self._write(cue, lines, text, cells)
+        reduced = reduced._replace(risk=any_of(risks) if reduced.cuts else 0.0)
         if problem := self._problem(cue, reduced):
-            return reduced._replace(status="foreign" if foreign else "over", problem=problem)
-        return reduced._replace(status=status, problem="no true sentence fits" if status == "fragment" else "")
+            return reduced._replace(status="foreign" if "foreign" in statuses else "over", problem=problem)
+        return reduced._replace(status=status, problem=_PROBLEMS[status])
 
-    def _force(self, turns: list[str], room: int, cells: list[str], at: int) -> None:
-        """Reduce each turn of a cue alone, to its share of the room, as any text under a hard limit is reduced."""
+    def _force(self, turns: list[str], room: int, cells: list[str], at: int) -> list[float]:
+        """Reduce each turn of a cue alone, to its share of the room, as any text is. Returns their risks."""
+        risks = []
         sizes = [len(turn.split()) if self._in_words else width(turn) + 1 for turn in turns]
         for turn, size in zip(turns, sizes, strict=True):
             share = max((room + (not self._in_words)) * size // max(sum(sizes), 1) - (not self._in_words), 1)
             limit = Budget(max_words=share) if self._in_words else Budget(max_chars=share)
             task = Task(analyse([turn]), replace(limit, keep=self._budget.keep, per="line"))
-            cells[at : at + len(turn)] = _cells(task.batch, self._method.select(task).kept)[: len(turn)]
+            selection = next(self._method.select([task]))
+            cells[at : at + len(turn)] = _cells(task.batch, selection.kept)[: len(turn)]
+            risks.append(build_results(task.batch, selection)[0].risk)
             at += len(turn) + 1
+        return risks
 
     def _write(self, cue: Cue, lines: list[Placed], text: str, cells: list[str]) -> ReducedCue:
         cuts = []

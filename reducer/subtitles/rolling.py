@@ -1,6 +1,6 @@
 """Rolling captions, such as YouTube's automatic ones, in which each cue shows the last one's line above its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from reducer.subtitles.cues import Cue, ReducedCue
 from reducer.subtitles.markup import shown, without_tags
@@ -15,14 +15,20 @@ def carried_lines(cues: Sequence[Cue]) -> list[bool] | None:
     return carried if rolls else None
 
 
-def fit_rolling(
-    cues: Sequence[Cue], carried: list[bool], fit: Callable[[list[Cue]], list[ReducedCue]]
-) -> list[ReducedCue]:
-    """Each line is read once, so it is fitted to the cue that brings it, and repeated as it then stands."""
-    parts = [
-        cue.text.partition("\n")[::2] if carries else ("", cue.text) for cue, carries in zip(cues, carried, strict=True)
-    ]
-    fitted = iter(fit([cue._replace(text=new) for cue, (_, new) in zip(cues, parts, strict=True) if new]))
+def _parts(cues: Sequence[Cue], carried: list[bool]) -> list[tuple[str, str]]:
+    """Each cue's old line and its new one."""
+    pairs = zip(cues, carried, strict=True)
+    return [cue.text.partition("\n")[::2] if carries else ("", cue.text) for cue, carries in pairs]
+
+
+def new_lines(cues: Sequence[Cue], carried: list[bool]) -> list[Cue]:
+    """Each line is read once, so it is fitted to the cue that brings it."""
+    return [cue._replace(text=new) for cue, (_, new) in zip(cues, _parts(cues, carried), strict=True) if new]
+
+
+def rolled(cues: Sequence[Cue], carried: list[bool], lines: list[ReducedCue]) -> list[ReducedCue]:
+    """Every cue, given what became of the `new_lines`."""
+    parts, fitted = _parts(cues, carried), iter(lines)
     results, last = [], ReducedCue("", [])
     for old, new in parts:
         above = ReducedCue(without_tags(last.text), last.cuts) if old and last.cuts else ReducedCue(old, [])

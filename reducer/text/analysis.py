@@ -1,8 +1,8 @@
 """A batch of texts as arrays of sentences, words and tags."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Batch:
     words: Units
     tokens: Units
     word_tokens: np.ndarray  # each word's first token, then the end
+    again: Callable[[], "Batch"]  # makes the same batch, and holds none of its arrays
 
     @cached_property
     def tags(self) -> np.ndarray:
@@ -76,9 +77,9 @@ class Batch:
     def sentence(self, number: int) -> str:
         return self.joined[self.words.start[self.bounds[number]] : self.words.end[self.bounds[number + 1] - 1]]
 
-    def spellings(self) -> list[str]:
+    def spellings(self, first: int = 0, end: int | None = None) -> list[str]:
         """Words as the user typed them."""
-        spans = zip(self.words.start.tolist(), self.words.end.tolist(), strict=True)
+        spans = zip(self.words.start[first:end].tolist(), self.words.end[first:end].tolist(), strict=True)
         return [self.joined[start:stop] for start, stop in spans]
 
 
@@ -100,7 +101,8 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
     words, word_tokens = empty_units(count), np.empty(count + 1, np.int64)
     count = join(tokens, bounds, _label(segmenter, tokens, bounds), words, word_tokens)
     words = Units(*(array[:count] for array in words))
-    return Batch(texts, points, text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1])
+    again = partial(analyse, texts, mode)
+    return Batch(texts, points, text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1], again)
 
 
 def tag_words(batch: Batch) -> np.ndarray:

@@ -1,13 +1,14 @@
 """From the words that are kept to results, cut from the user's own characters."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from native.text.rebuilding import drop_last_commas, drop_second_stops, kept_spans, rebuild, unquote
-from reducer.result import STATUSES, BatchSentences, Result
+from reducer.result import RISK_STEPS, STATUSES, BatchSentences, Result
 from reducer.text.alphabet import from_points
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.tables import tables
@@ -17,6 +18,8 @@ class Selection(NamedTuple):
     kept: np.ndarray  # for each word
     status: np.ndarray  # for each sentence, an index into STATUSES
     methods: Sequence[str]  # for each sentence, the one that reduced it
+    doubts: Any = None  # a DOUBT for each sentence, or a function that works them out
+    alternatives: Sequence["Selection"] = ()
 
 
 class Written(NamedTuple):
@@ -57,6 +60,28 @@ def build_results(batch: Batch, selection: Selection) -> list[Result]:
         sum_runs(batch.is_topic & kept, bounds),
     )
     statuses = [STATUSES[status] for status in selection.status.tolist()]
-    sentences = BatchSentences(np.array(numbers), spans[:, : span_ends[-1]].copy(), span_ends, statuses, methods)
+    risks = partial(_risks, selection.doubts, words.start.copy(), words.end.copy(), origins)
+    columns = np.array(numbers), spans[:, : span_ends[-1]].copy(), span_ends, statuses, methods
+    sentences = BatchSentences(*columns, risks if callable(selection.doubts) else risks())
     owned = batch.text_sentences.tolist()
-    return list(map(Result, texts, repeat(sentences), owned, owned[1:]))
+    results = list(map(Result, texts, repeat(sentences), owned, owned[1:]))
+    for alternative in selection.alternatives:
+        for result, other in zip(results, build_results(batch, alternative), strict=True):
+            if other.text != result.text:
+                result.others += (other,)
+    return results
+
+
+def risk_steps(hazards: np.ndarray) -> np.ndarray:
+    """Rounded up, so that no risk over a limit reads as at it."""
+    return np.ceil(-RISK_STEPS * np.expm1(-hazards))
+
+
+def _risks(doubts: Any, starts: np.ndarray, ends: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """The columns of `BatchSentences.risks`."""
+    doubts = doubts() if callable(doubts) else doubts
+    first, end, of_meaning = doubts["first"], doubts["end"], 2 * doubts["grammar"] < doubts["worst"]
+    risks = risk_steps(doubts["hazard"])
+    return np.array(
+        [risks, starts[first] - origins, ends[end - 1] - origins, (end > first) * (1 + of_meaning)], np.int64
+    )

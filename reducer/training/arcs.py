@@ -1,35 +1,63 @@
 """The head that scores arcs, and losses over paths. Position 0 is the start, and the one after the words the end."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from native.network.sizes import GAPS
+from native.network.sizes import DELETED_WEIGHT, GAPS, HAZARDS
+from reducer.training.examples import REFERENCE, Example
 
 _NEVER = -1e4
 _ALL_PATHS_WEIGHT = 0.15
+_FIRST_HAZARD_BIAS = -3.5
+# For each mark: its weight as a path to follow, its weight as a verdict, and the chance of each fault, where it is
+# known. Meaning is judged only in a well-formed sentence, and the point only in a sound one.
+_UNKNOWN = -1
+_MARKS = {
+    REFERENCE: (1.0, 0.15, 0, 0, 0),
+    "5": (0.5, 1, 0, 0, 0),
+    "4": (0.15, 1, 0, 0, 0),
+    "3": (0, 1, 0, 0, 0.25),
+    "2": (0, 1, 0, 0, 1),
+    "1": (0, 1, 0, 0, 1),
+    "F": (0, 1, 0, 1, _UNKNOWN),
+    "S": (0, 1, 1, _UNKNOWN, _UNKNOWN),
+}
+_VERDICT_WEIGHT = 4.0
 
 
 class ArcHead(nn.Module):
-    """score(i, j) = keep(j) + [j > i + 1] w . relu(A h(i) + B h(i + 1) + C h(j - 1) + D h(j) + gap(j - i))."""
+    """An arc from i to j scores keep(j). If it cuts, a hidden layer adds to that and gives its hazards:
+
+    relu(A h(i) + B h(i + 1) + C h(j - 1) + D h(j) + gap(j - i) + the sum of E h(k) over the words that it deletes)
+    """
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.ends = nn.Linear(inputs, 4 * width, bias=False)
+        self.deleted = nn.Linear(inputs, width, bias=False)
         self.gap = nn.Embedding(GAPS, width)
         self.keep = nn.Linear(inputs, 2)
         self.cut = nn.Linear(width, 2)
+        self.hazard = nn.Linear(width, HAZARDS)
         nn.init.normal_(self.gap.weight, std=0.1)
+        nn.init.constant_(self.hazard.bias, _FIRST_HAZARD_BIAS)
 
     def forward(self, states: Tensor) -> Tensor:
-        """[sentence, i, j, 2]: the common score, and the difference between the styles."""
+        """[sentence, i, j, 2 + HAZARDS]: the common score, the difference between the styles, and the hazards."""
         count, size, _ = states.shape
         a, b, c, d = self.ends(states).chunk(4, dim=-1)
+        passed = DELETED_WEIGHT * self.deleted(states).cumsum(1)
         i, j = torch.triu_indices(size, size, 2)
-        hidden = (a + b.roll(-1, 1)).index_select(1, i) + (c.roll(1, 1) + d).index_select(1, j)
-        cuts = self.cut((hidden + self.gap((j - i).clamp(max=GAPS - 1))).relu_()).float()
-        scores = cuts.new_zeros(count, size * size, 2).index_copy(1, i * size + j, cuts)
-        return scores.view(count, size, size, 2) + self.keep(states).float()[:, None]
+        left, right = a + b.roll(-1, 1) - passed, (c + passed).roll(1, 1) + d
+        hidden = (left.index_select(1, i) + right.index_select(1, j) + self.gap((j - i).clamp(max=GAPS - 1))).relu_()
+        weight, bias = torch.cat([self.cut.weight, self.hazard.weight]), torch.cat([self.cut.bias, self.hazard.bias])
+        scores, hazards = nn.functional.linear(hidden, weight, bias).split([2, HAZARDS], -1)
+        cuts = torch.cat([scores, nn.functional.softplus(hazards)], -1)
+        arcs = cuts.new_zeros(count, size * size, 2 + HAZARDS).index_copy(1, i * size + j, cuts)
+        return arcs.view(count, size, size, -1) + nn.functional.pad(self.keep(states), (0, HAZARDS))[:, None]
 
 
 def in_style(scores: Tensor, style: Tensor) -> Tensor:
@@ -68,20 +96,47 @@ def divergence(student: Tensor, teacher: Tensor, words: Tensor) -> Tensor:
     return 0.5 * ((marginals(student, words) - marginals(teacher, words)) * (student - teacher)).sum((1, 2)).mean()
 
 
-def path_loss(scores: Tensor, words: Tensor, kept: list[np.ndarray]) -> Tensor:
-    """The references' mean negative log-likelihood among paths of their own length ±1, plus a little among all."""
+def _along_paths(arcs: Tensor, kept: Sequence[np.ndarray]) -> tuple[Tensor, Tensor, Tensor]:
+    """For each reduction of each sentence: the sum of `arcs` along it, its sentence, and its number of words."""
+    owners = torch.tensor([sentence for sentence, masks in enumerate(kept) for _ in masks])
+    paths = [np.flatnonzero(np.r_[True, mask, True]) for masks in kept for mask in masks]
+    steps = torch.tensor([len(path) - 1 for path in paths])
+    numbers = torch.arange(len(paths)).repeat_interleave(steps)
+    i, j = np.concatenate([path[:-1] for path in paths]), np.concatenate([path[1:] for path in paths])
+    taken = arcs[owners[numbers], torch.from_numpy(i), torch.from_numpy(j)]
+    return taken.new_zeros(len(paths), *taken.shape[1:]).index_add(0, numbers, taken), owners, steps - 1
+
+
+def path_losses(scores: Tensor, words: Tensor, kept: Sequence[np.ndarray]) -> Tensor:
+    """Each reduction's negative log-likelihood among paths of its own length ±1, plus a little among all."""
     weights = _weights(scores, words)
     # reached[:, j] is the weight of the paths from the start to j, in as many arcs as the loop has run.
     reached, by_length = weights[:, :1], []
     for _ in range(scores.shape[1] - 1):
-        by_length.append(reached[torch.arange(len(words)), 0, words + 1])
+        by_length.append(reached)
         reached = reached @ weights
-    totals = torch.stack(by_length, dim=1)
-    losses = []
-    for sentence, masks in enumerate(kept):
-        for mask in masks:
-            path = torch.from_numpy(np.flatnonzero(np.r_[True, mask, True]))
-            score, length = scores[sentence, path[:-1], path[1:]].sum(), len(path) - 2
-            among_like = totals[sentence, max(length - 1, 0) : length + 2].sum().log() - score
-            losses.append(among_like + _ALL_PATHS_WEIGHT * (totals[sentence].sum().log() - score))
-    return torch.stack(losses).mean()
+    score, owners, lengths = _along_paths(scores, kept)
+    totals = torch.cat(by_length, dim=1)[owners, :, words[owners] + 1]
+    like = (torch.arange(totals.shape[1]) - lengths[:, None]).abs() <= 1
+    return (totals * like).sum(1).log() - score + _ALL_PATHS_WEIGHT * (totals.sum(1).log() - score)
+
+
+def _chance(hazard: Tensor) -> Tensor:
+    return (-torch.expm1(-hazard)).clamp(1e-5, 1 - 1e-5)
+
+
+def marked_loss(arcs: Tensor, examples: Sequence[Example]) -> Tensor:
+    """Follow the good reductions, and give each reduction the hazards that its mark shows."""
+    kept = [example.kept for example in examples]
+    marks = torch.tensor([_MARKS[mark] for example in examples for mark in example.marks])
+    scores = in_style(arcs, torch.tensor([example.style for example in examples]))
+    paths = path_losses(scores, torch.tensor([masks.shape[1] for masks in kept]), kept)
+    hazards, faults = _along_paths(arcs[..., 2:], kept)[0], marks[:, 2:]
+    verdicts = (-faults * _chance(hazards).log() + (1 - faults) * hazards) * (faults != _UNKNOWN)
+    return (marks[:, 0] * paths + _VERDICT_WEIGHT * marks[:, 1] * verdicts.sum(1)).mean()
+
+
+def hazard_divergence(student: Tensor, teacher: Tensor) -> Tensor:
+    """For each arc, the sum of the divergences between two networks' chances of each fault."""
+    wanted = _chance(teacher)
+    return (wanted * (wanted / _chance(student)).log() + (1 - wanted) * (student - teacher)).sum(-1)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import Batch, analyse
 
 # The two label sets disagree in style, so the networks have a head for their difference, with these weights.
-VCC_STYLE, SPANS_STYLE = -0.5, 0.5
+VCC_STYLE, SPANS_STYLE, OWN_STYLE = -0.5, 0.5, 0.1
+REFERENCE = "R"  # the mark of a reduction that was written, not judged
 _LEAST_MATCHED = 0.85
 _MARK = re.compile(r"\{([123]) |\}")
 
@@ -24,6 +26,7 @@ class Example:
     text: str
     kept: np.ndarray  # [reduction, word]
     style: float
+    marks: str  # for each reduction: S, F, a digit, or REFERENCE
 
 
 def parse_marked(marked: str) -> tuple[str, str]:
@@ -80,6 +83,18 @@ def from_pairs(texts: Sequence[str], reductions: Sequence[Sequence[str]], style:
     return examples
 
 
+def from_cuts(texts: Sequence[str], reductions: Sequence[Sequence[dict[str, Any]]]) -> list[Example]:
+    """Judged reductions, each with its `mark` and the spans of its sentence that it `cuts`."""
+    batch = analyse(texts, WHOLE_TEXTS)
+    examples = []
+    for number, (first, end) in enumerate(pairwise(batch.bounds[batch.text_sentences])):
+        starts = batch.words.start[first:end] - batch.text_starts[number]
+        edges = (np.ravel(each["cuts"]) for each in reductions[number])
+        kept = np.array([edge.searchsorted(starts, "right") % 2 == 0 for edge in edges])
+        examples.append(Example(texts[number], kept, OWN_STYLE, "".join(each["mark"] for each in reductions[number])))
+    return examples
+
+
 def plain_words(batch: Batch) -> list[list[str]]:
     """Each sentence's words in NFC."""
     words = [" ".join(unicodedata.normalize("NFC", word).split()) for word in batch.spellings()]
@@ -98,4 +113,4 @@ def _example(batch: Batch, number: int, kept: np.ndarray, style: float) -> Examp
         elif shape == kinds.CLOSE_QUOTE and opened:
             start = opened.pop()
             kept[:, start] = kept[:, at] = kept[:, start + 1 : at].any(axis=1)
-    return Example(batch.texts[number], kept, style)
+    return Example(batch.texts[number], kept, style, REFERENCE * len(kept))

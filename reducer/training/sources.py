@@ -4,7 +4,7 @@ import functools
 import json
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.rebuilding import Selection, build_results
 from reducer.text.segmenting import unsegment
-from reducer.training.examples import SPANS_STYLE, VCC_STYLE, Example, from_levels, from_pairs, parse_marked
+from reducer.training.examples import SPANS_STYLE, VCC_STYLE, Example, from_cuts, from_levels, from_pairs, parse_marked
 
 # Every twentieth article or spoken line is never trained on, and neither is every fourth cluster of VCC.
 _HELD_OUT_ROWS = 20
@@ -68,8 +68,21 @@ def labelled_examples(data: Path, labels: Path) -> tuple[list[Example], list[Exa
         levels = "".join(str(level) * count for level, count in row["levels"])
         marked.append((articles(row["file"])[row["row"]][row["field"]][row["start"] :][: len(levels)], levels))
     examples = from_levels(*zip(*marked, strict=True)) + _from_rows(vcc(data, held_out=False), VCC_STYLE)
-    examples = [example for example in examples if example.kept.shape[1] <= _MOST_WORDS]
+    examples = _short(examples)
     return [example for at, example in enumerate(examples) if at % _ASIDE], examples[::_ASIDE]
+
+
+def genre_examples(data: Path) -> list[Example]:
+    marked = [(row["text"], row["levels"]) for row in rows(data / "spans-genres.jsonl.xz")]
+    return _short(from_levels(*zip(*marked, strict=True)))
+
+
+def judged_examples(judged: Iterable[dict[str, Any]]) -> list[Example]:
+    return _short(from_cuts(*zip(*((row["text"], row["reductions"]) for row in judged), strict=True)))
+
+
+def _short(examples: list[Example]) -> list[Example]:
+    return [example for example in examples if example.kept.shape[1] <= _MOST_WORDS]
 
 
 def spoken_examples(labels: Path) -> list[Example]:

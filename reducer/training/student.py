@@ -13,10 +13,10 @@ from torch import Tensor, nn
 
 from lm.base.store import Arrays
 from native.hashing import build_table, find_all
-from native.network.forward import END_ROW, START_ROW
+from native.network.recurrent import END_ROW, START_ROW
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
 from native.text.sentences import WHOLE_TEXTS
-from reducer.model.network import Features
+from reducer.model.small import Features
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.counting import WordCounts
 from reducer.text.tables import pack_words, unpack_words

@@ -1,52 +1,54 @@
-"""The teacher: XLM-RoBERTa with an arc head, fine-tuned on labelled sentences and then run over unlabelled ones."""
+"""The large network in torch: the first layers of XLM-RoBERTa, cut down to Vietnamese, under an arc head."""
 
+import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
-from lm.base.files import writing
 from native.text.sentences import WHOLE_TEXTS
+from reducer.model.subwords import PADDING, UNKNOWN, Splitter, Subwords, standard_spelling
 from reducer.text.analysis import analyse
-from reducer.training.arcs import ArcHead, in_style, path_loss
+from reducer.training.arcs import ArcHead, marked_loss
 from reducer.training.examples import Example, plain_words
-from reducer.training.loop import fit, length_batches
+from reducer.training.loop import fit, token_batches
 
 ENCODER = "FacebookAI/xlm-roberta-base"
-_FROZEN_LAYERS = 3
-_HEAD_WIDTH = 128
-_SHARD = 4000
-
-Pieces = list[list[int]]  # a sentence: the start, each word, and the end, as the encoder's ids
+_LAYERS, _FROZEN_LAYERS = 9, 3
+_SUBWORDS = 10_000
+_HEAD_WIDTH = 96
+_STEP_TOKENS = 800
 
 
 class Teacher(nn.Module):
-    def __init__(self, encoder: str = ENCODER) -> None:
-        from transformers import AutoModel, AutoTokenizer
+    """Its vocabulary is the encoder's subwords that `texts` use most."""
+
+    def __init__(self, texts: Sequence[str], encoder: str = ENCODER, layers: int = _LAYERS) -> None:
+        from transformers import AutoModel
 
         super().__init__()
-        self.tokenizer = AutoTokenizer.from_pretrained(encoder)
+        torch.manual_seed(0)
         # Drawing dropout masks takes a third of a CPU step, so only the encoder's output gets one.
         self.encoder = AutoModel.from_pretrained(
             encoder, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
+        del self.encoder.encoder.layer[layers:]
+        ids, self.subwords, self.scores = _vocabulary(encoder, texts)
+        embeddings = self.encoder.embeddings
+        embeddings.word_embeddings = nn.Embedding.from_pretrained(embeddings.word_embeddings.weight.data[ids])
         self.dropout = nn.Dropout(0.15)
         self.head = ArcHead(self.encoder.config.hidden_size, _HEAD_WIDTH)
-        for frozen in (self.encoder.embeddings, *self.encoder.encoder.layer[:_FROZEN_LAYERS]):
+        for frozen in (embeddings, *self.encoder.encoder.layer[:_FROZEN_LAYERS]):
             frozen.requires_grad_(False)
 
-    def pieces(self, texts: Sequence[str]) -> list[Pieces]:
-        sentences = plain_words(analyse(texts, WHOLE_TEXTS))
-        words = sorted({word for sentence in sentences for word in sentence})
-        ids = dict(zip(words, self.tokenizer(words, add_special_tokens=False)["input_ids"], strict=True))
-        start, end, unknown = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id, self.tokenizer.unk_token_id
-        return [[[start], *(ids[word][:8] or [unknown] for word in sentence), [end]] for sentence in sentences]
+    def split(self, texts: Sequence[str]) -> list[Subwords]:
+        return list(map(Splitter(self.subwords, self.scores), plain_words(analyse(texts, WHOLE_TEXTS))))
 
-    def forward(self, sentences: Sequence[Pieces]) -> Tensor:
-        ids = np.full((len(sentences), max(map(_count, sentences))), self.tokenizer.pad_token_id)
+    def forward(self, sentences: Sequence[Subwords]) -> Tensor:
+        ids = np.full((len(sentences), max(map(_count, sentences))), PADDING)
         means = np.zeros((len(sentences), max(map(len, sentences)), ids.shape[1]), np.float32)
         for row, sentence in enumerate(sentences):
             at = 0
@@ -55,66 +57,52 @@ class Teacher(nn.Module):
                 at += len(word)
         tokens = torch.from_numpy(ids)
         with torch.autocast("cpu", torch.bfloat16):
-            states = self.encoder(tokens, attention_mask=tokens != self.tokenizer.pad_token_id).last_hidden_state
+            states = self.encoder(tokens, attention_mask=tokens != PADDING).last_hidden_state
         return self.head(self.dropout(torch.from_numpy(means) @ states.float()))
 
 
-def _count(sentence: Pieces) -> int:
+def _vocabulary(encoder: str, texts: Sequence[str]) -> tuple[list[int], list[str], list[float]]:
+    """The ids, spellings and scores of the markers, the letters of `texts`, and their commonest subwords."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    known = json.loads(tokenizer.backend_tokenizer.to_str())["model"]["vocab"]
+    syllables = Counter(syllable for text in texts for syllable in text.split())
+    spellings = list(map(standard_spelling, syllables))
+    counts: Counter[int] = Counter()
+    for ids, count in zip(tokenizer(spellings, add_special_tokens=False)["input_ids"], syllables.values(), strict=True):
+        for at in ids:
+            counts[at] += count
+    letters = {letter for letter, count in Counter("".join(spellings)).items() if count > 2}
+    needed = [at for at, (subword, _) in enumerate(known) if at <= UNKNOWN or subword in letters]
+    chosen = sorted(list(dict.fromkeys(needed + [at for at, _ in counts.most_common()]))[:_SUBWORDS])
+    return chosen, [known[at][0] for at in chosen], [known[at][1] for at in chosen]
+
+
+def _count(sentence: Subwords) -> int:
     return sum(map(len, sentence))
 
 
-def train_teacher(examples: Sequence[Example], checkpoint: Path, epochs: int = 3, encoder: str = ENCODER) -> Teacher:
-    torch.manual_seed(0)
-    return teach(Teacher(encoder), examples, checkpoint, epochs)
-
-
-def teach(teacher: Teacher, examples: Sequence[Example], checkpoint: Path, epochs: int) -> Teacher:
-    sentences = teacher.pieces([example.text for example in examples])
+def teach(
+    teacher: Teacher, passes: Sequence[Sequence[Example]], checkpoint: Path | None, rate: float = 8e-5
+) -> Teacher:
+    """Go through each of `passes` once, under one schedule."""
+    examples = [example for some in passes for example in some]
+    sentences = teacher.split([example.text for example in examples])
     groups = [
-        {"params": [weight for weight in teacher.encoder.parameters() if weight.requires_grad], "lr": 7e-5},
-        {"params": list(teacher.head.parameters()), "lr": 1e-3},
+        {"params": [weight for weight in teacher.encoder.parameters() if weight.requires_grad], "lr": rate},
+        {"params": list(teacher.head.parameters()), "lr": 12 * rate},
     ]
 
     def backward(chosen: np.ndarray) -> float:
-        styles = torch.tensor([examples[number].style for number in chosen])
-        scores = in_style(teacher([sentences[number] for number in chosen]), styles)
-        words = torch.tensor([len(sentences[number]) - 2 for number in chosen])
-        loss = path_loss(scores, words, [examples[number].kept for number in chosen])
+        loss = marked_loss(teacher([sentences[k] for k in chosen]), [examples[k] for k in chosen])
         loss.backward()
         return loss.item()
 
-    steps = length_batches([_count(sentence) for sentence in sentences], 16, epochs)
+    steps, first = [], 0
+    for some in passes:
+        lengths = [_count(sentence) for sentence in sentences[first : first + len(some)]]
+        steps += [first + batch for batch in token_batches(lengths, _STEP_TOKENS, seed=first)]
+        first += len(some)
     fit(teacher, torch.optim.AdamW(groups, weight_decay=0.05, fused=True), steps, backward, checkpoint)
     return teacher
-
-
-@torch.inference_mode()
-def score_arcs(teacher: Teacher, texts: Sequence[str]) -> list[np.ndarray]:
-    """For each sentence, [arc, 2] scores in the order of `np.triu_indices(words + 2, 1)`."""
-    sentences = teacher.pieces(texts)
-    arcs = [np.empty(0)] * len(texts)
-    for chosen in length_batches([_count(sentence) for sentence in sentences], 24, 1):
-        scores = teacher([sentences[number] for number in chosen]).half().numpy()
-        for row, number in enumerate(chosen):
-            arcs[number] = scores[row][np.triu_indices(len(sentences[number]), 1)]
-    return arcs
-
-
-def score_corpus(teacher: Teacher, texts: Sequence[str], folder: Path) -> None:
-    """Write the teacher's scores in shards, passing over those that are already there."""
-    folder.mkdir(exist_ok=True)
-    teacher.encoder.bfloat16()
-    for start in tqdm(range(0, len(texts), _SHARD), unit="shard", disable=None):
-        shard = folder / f"{start:08}.npz"
-        if not shard.exists():
-            some = texts[start : start + _SHARD]
-            arcs = np.concatenate(score_arcs(teacher, some))
-            with writing(shard) as stream:
-                np.savez(stream, text=np.array("\n".join(some)), arcs=arcs)
-
-
-def read_scores(*folders: Path) -> tuple[list[str], np.ndarray]:
-    """The sentences of every shard, and their arcs end to end."""
-    shards = [np.load(path) for folder in folders for path in sorted(folder.glob("*.npz"))]
-    texts = [text for shard in shards for text in shard["text"].item().split("\n")]
-    return texts, np.concatenate([shard["arcs"] for shard in shards])

@@ -1,13 +1,13 @@
 """`Backend` on the CPU: one thread, with the GIL released inside each operation."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from native.jit import kernel, step
-from native.layers import dense
-from native.layers.tile import COLUMNS, ROWS
+from native.layers import dense, packing
+from native.layers.packing import Dense, empty, new_tile
+from native.layers.tile import COLUMNS
 from native.pointer.backend import NEVER, Candidates, Memory, Window, padded
 from native.pointer.cpu import attention, projection
 from native.pointer.mixture import mix_row
@@ -17,13 +17,6 @@ Array = np.ndarray
 
 # The integer sweep may swap words that are nearly tied, so it keeps a few more than the search needs.
 SPARE_CANDIDATES = 4
-_CACHE_LINE = 64
-
-
-class Dense(NamedTuple):
-    panels: Array
-    bias: Array
-    width: int
 
 
 class Projection(NamedTuple):
@@ -36,14 +29,6 @@ def batch_rows(words: int) -> int:
     return 384
 
 
-def empty(shape: tuple[int, ...], dtype: type) -> Array:
-    """Starts on a cache line: a vector that straddles two takes twice as long to load."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
 def upload(array: Array) -> Array:
     return np.ascontiguousarray(array)
 
@@ -52,16 +37,8 @@ def download(array: Array, count: int) -> Array:
     return array[:count]
 
 
-def pack_affine(weight: Array, bias: Array) -> Dense:
-    blocks = padded(weight, COLUMNS).reshape(-1, COLUMNS, weight.shape[1]).transpose(0, 2, 1)
-    panels = empty(blocks.shape, np.float32)
-    panels[...] = blocks
-    return Dense(panels, bias, len(bias))
-
-
-def pack_lstm(weight: Array, bias: Array) -> Dense:
-    order = np.arange(bias.size).reshape(4, -1, LANES).transpose(1, 0, 2).ravel()
-    return pack_affine(weight.reshape(bias.size, -1)[order], bias.ravel()[order])
+# These are part of the back end as they stand.
+pack_affine, pack_lstm = packing.pack_affine, packing.pack_lstm
 
 
 def pack_projection(weight: Array, bias: Array, shortlist: int) -> Projection:
@@ -75,7 +52,7 @@ def pack_projection(weight: Array, bias: Array, shortlist: int) -> Projection:
 
 def projection_space(layer: Projection, rows: int) -> tuple[Array, ...]:
     inputs = empty((rows, layer.weight.shape[1]), np.int16)
-    return inputs, inputs.view(np.int32), empty((rows,), np.float32), empty((rows, LANES), np.float32), _tile()
+    return inputs, inputs.view(np.int32), empty((rows,), np.float32), empty((rows, LANES), np.float32), new_tile()
 
 
 # Kernels get plain tuples, whose types numba looks up several times faster than those of named ones.
@@ -84,11 +61,11 @@ def gather(count: int, width: int, indices: Array, source: Window, target: Windo
 
 
 def affine(count: int, layer: Dense, source: Window, target: Window, floor: float) -> None:
-    dense.affine(count, *layer, tuple(source), tuple(target), floor, _tile())
+    dense.affine(count, *layer, tuple(source), tuple(target), floor, new_tile())
 
 
 def lstm(count: int, layer: Dense, source: Window, target: Window) -> None:
-    dense.lstm(count, layer.panels, layer.bias, tuple(source), tuple(target), _tile())
+    dense.lstm(count, layer.panels, layer.bias, tuple(source), tuple(target), new_tile())
 
 
 def attend(count: int, owners: Array, memory: Memory, *arguments: Any) -> None:
@@ -110,7 +87,3 @@ _mix_row = step(mix_row)
 def mix(count: int, *arguments: Any) -> None:
     for row in range(count):
         _mix_row(row, *arguments)
-
-
-def _tile() -> Array:
-    return empty((ROWS, COLUMNS), np.float32)

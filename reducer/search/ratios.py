@@ -1,0 +1,48 @@
+"""Aiming at a ratio. Every length is allowed, so a sentence that cannot safely lose words keeps them."""
+
+import numpy as np
+
+from native.search.viterbi import Goals
+from reducer.scoring.scorer import Scores
+from reducer.search.doubts import find_doubts, to_hazard
+from reducer.search.paths import search, up_to
+from reducer.search.sharing import share_limits
+from reducer.task import NO_LIMIT, Task
+from reducer.text.rebuilding import tidied
+
+# Tidying the punctuation adds cuts. Where that passes the risk, the search is held to these shares of it in turn.
+_MARGINS = (1.0, 0.5, 0.0)
+
+
+def find_aims(task: Task, scores: Scores) -> np.ndarray:
+    """Each piece's length, or DROPPED. Sentences that share a ratio make room for each other by dropping out."""
+    aims = task.ratio * task.wholes
+    if task.budget.per == "sentence" or scores.holds_budget:
+        return aims
+    shares, shared = share_limits(task, scores)
+    return np.where(shared, shares, aims)
+
+
+def fit_ratio(
+    task: Task, scores: Scores, pieces: np.ndarray, aims: np.ndarray, kept: np.ndarray, bonus: np.ndarray | None
+) -> None:
+    """Mark the words of `pieces` in `kept`."""
+    if scores.holds_budget:
+        search(scores, pieces, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), kept, bonus)
+        return
+    rewards = scores.tuning.rewards
+    reward = float(np.interp(task.ratio, np.linspace(0, 1, len(rewards)), rewards))
+    unlimited = np.full(len(aims), NO_LIMIT)
+    goals = Goals(unlimited, aims, np.full(len(aims), np.inf), False, 0.0, float(scores.tuning.costs.off_aim), reward)
+    allowed = to_hazard(task.budget.risk_limit)
+    if scores.hazards is None or allowed == np.inf:
+        search(scores, pieces, task.lengths, goals, kept, bonus)
+        return
+    each = allowed / np.diff(task.sentence_pieces)[task.piece_sentences]
+    for margin in _MARGINS:
+        search(
+            scores, pieces, task.lengths, goals._replace(hazard=scores.hazards.uncalibrated(margin * each)), kept, bonus
+        )
+        risky = find_doubts(task, [scores.hazards], tidied(task.batch, kept))["hazard"] > allowed
+        if not len(pieces := pieces[risky[task.piece_sentences[pieces]]]):
+            break
