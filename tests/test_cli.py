@@ -228,8 +228,8 @@ def test_progress_is_shown_on_a_terminal():
 
 
 def test_compiling_is_explained_once(capsys):
-    from cli import explain_compiling
     from native.jit import compile_listeners
+    from reducer.console.group import explain_compiling
 
     explain_compiling()
     for listener in compile_listeners * 3:

@@ -1,0 +1,1 @@
+"""The command line's options and plumbing. Nothing here imports numpy, so that `--help` is quick."""

@@ -1,0 +1,112 @@
+"""Choosing the command to run, and all that is said on standard error."""
+
+import atexit
+import difflib
+import functools
+import gc
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from lm.errors import InputError
+from reducer.text.controls import visible
+
+INTERRUPTED, CLOSED_PIPE, TERMINATED = 130, 141, 143  # as shells report these signals
+
+
+class Commands(click.Group):
+    """Runs its default command unless the first argument names another, and reports each error in one line."""
+
+    def default_command(self, function: Callable[..., None]) -> click.Command:
+        self._default = click.command(cls=_DefaultCommand, context_settings=self.context_settings)(function)
+        self._default.group = self
+        return self._default
+
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+            if getattr(sys, name) is None:  # closed by the caller
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+        logging.getLogger("reducer").handlers = [_Notes()]
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
+        # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        try:
+            sys.exit(super().main(*args, **{"prog_name": "reduce", **kwargs, "standalone_mode": False}))
+        except click.ClickException as error:
+            _fail(error.format_message(), error.exit_code)
+
+    def make_context(self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any) -> click.Context:
+        if not args or args[0] not in self.commands:
+            self.explain_missing(args)
+            return self._default.make_context(info_name, args, parent, **extra)
+        if len(args) == 1 and os.path.isfile(args[0]):
+            note(f"running the command `{args[0]}`; to reduce the file of that name, write ./{args[0]}")
+        return super().make_context(info_name, args, parent, **extra)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            if ctx.command is self._default:
+                self._default.invoke(ctx)
+            else:
+                super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail too
+            sys.exit(CLOSED_PIPE)
+        except KeyboardInterrupt as error:
+            _fail("interrupted", INTERRUPTED, error)
+        except InputError as error:
+            _fail(str(error), 1)
+        except OSError as error:
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1, error)
+        except MemoryError:
+            _fail("out of memory", 1)
+
+    def explain_missing(self, arguments: Sequence[str]) -> None:
+        """Refuse a first file that does not exist and was probably meant as a command, or as the text itself."""
+        if not arguments or arguments[0].startswith("-") or os.path.exists(name := arguments[0]):
+            return
+        if name in self.commands:
+            raise click.UsageError(f"{name}: no such file; a command goes first, as in `reduce {name} [OPTIONS]`")
+        if "." not in name and (close := difflib.get_close_matches(name, self.commands, n=1)):
+            raise click.UsageError(f"{name}: no such file or command; did you mean `reduce {close[0]}`?")
+        if len(name.split()) > 3 and not os.path.splitext(name)[1].strip("."):
+            raise click.UsageError(f'{name}: no such file; to reduce a sentence, write echo "..." | reduce')
+
+
+class _DefaultCommand(click.Command):
+    group: Commands
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.group.format_commands(ctx, formatter)
+
+
+def note(message: object) -> None:
+    click.echo(f"reduce: {visible(str(message))}", err=True)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def _fail(message: str, status: int, error: BaseException | None = None) -> NoReturn:
+    note(" ".join("; ".join([message, *getattr(error, "__notes__", [])]).splitlines()))
+    sys.exit(status)
+
+
+def explain_compiling() -> None:
+    """Say once why this run is slow, if it turns out to be the first."""
+    from native.jit import compile_listeners
+
+    compile_listeners[:] = [functools.cache(lambda: note("first run: compiling; later runs will start at once"))]

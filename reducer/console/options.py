@@ -1,0 +1,287 @@
+"""What each command takes. The parts that commands share come first."""
+
+import functools
+import os
+from collections.abc import Callable
+
+from click import Choice, IntRange, argument, option, version_option
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def utf8(text: str) -> str:
+    """Under the C locale, Python hands over an argument's bytes undecoded."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8")
+
+
+def file_name(text: str) -> str:
+    if not os.path.basename(text) or os.path.isdir(text):
+        raise ValueError(f"{text!r} must name a file, not a directory")
+    return text
+
+
+def counts(text: str) -> list[int]:
+    return [int(count) for count in text.replace(",", " ").split()]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda wrapped, add: add(wrapped), reversed(decorators), command)
+
+
+def named_field(flag: str, default: str, description: str) -> Decorator:
+    return option(flag, type=utf8, default=default, show_default=True, metavar="NAME", help=description)
+
+
+def planned(flag: str, kind: type, description: str) -> Decorator:
+    """An option of `train-pointer`, whose default is the preset's."""
+    return option(flag, type=kind, metavar="N" if kind is int else "X", help=description)
+
+
+files_argument = argument("files", nargs=-1)
+field_option = named_field("--field", "text", "The JSONL field or table column.")
+encoding_option = option(
+    "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark.  [default: utf-8]"
+)
+lines_option = option("--lines", is_flag=True, help="Take each line as exactly one sentence.")
+segmented_option = option(
+    "--segmented", is_flag=True, help="A line is a sentence, and its tokens are taken exactly as they stand."
+)
+quiet_option = option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
+device_option = option(
+    "--device", type=Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
+)
+output_option = option(
+    "-o", "--output", type=file_name, metavar="FILE", help="Write here; the file appears only when complete."
+)
+model_output_option = option("-o", "--output", required=True, metavar="DIR", help="The model folder to write.")
+search_options = together(
+    option("--beam", type=int, metavar="N", help="Width of the beam.  [default: 4]"),
+    option("--min-steps", type=int, metavar="N", help="Fewest tokens in an output.  [default: 3]"),
+    option("--max-steps", type=int, metavar="N", help="Most tokens in an output.  [default: 25]"),
+    option("--max-source", type=int, metavar="N", help="Tokens of a source that are read.  [default: 50]"),
+    option(
+        "--coverage-rule",
+        type=Choice(["upstream", "training"]),
+        help="Update coverage as pointer_summarizer decodes, or as it trains.  [default: upstream]",
+    ),
+)
+input_options = together(
+    encoding_option,
+    option(
+        "--input-format",
+        type=Choice(["text", "jsonl", "csv", "tsv", "srt", "vtt"]),
+        help="Where the name does not tell it.",
+    ),
+    option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
+)
+seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="For what is drawn at random.")
+table_format_option = option(
+    "--format", type=Choice(["text", "json"]), default="text", help="json gives a line for each system."
+)
+systems_options = together(
+    argument("outputs", nargs=-1),
+    named_field("--field", "reduced", "Where OUTPUTS are records, their field."),
+    named_field("--reference-field", "reference", "The same for --reference; it may hold a list."),
+    named_field("--source-field", "text", "The same for --source."),
+    encoding_option,
+)
+corpus_options = together(
+    output_option,
+    field_option,
+    input_options,
+    option("-j", "--jobs", type=IntRange(1, 512), metavar="N", help="Workers.  [default: all cores on large input]"),
+    option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
+    option("--scheduler", metavar="ADDRESS", help="Run the batches on this Dask cluster."),
+    quiet_option,
+)
+
+
+shorten = together(
+    files_argument,
+    option("--ratio", type=float, metavar="R", help="Keep this share of the topic words.  [default: 0.6]"),
+    option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables)."),
+    option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included."),
+    option("--max-cps", type=float, metavar="N", help="Shorten subtitles to N characters a second."),
+    option("--line-width", type=int, metavar="N", help="Of a shortened cue, in characters.  [default: 42]"),
+    option("--max-lines", type=int, metavar="N", help="Of a shortened cue.  [default: 2]"),
+    option(
+        "--per",
+        type=Choice(["sentence", "line"]),
+        default="sentence",
+        help="What the length applies to.  [default: sentence]",
+    ),
+    option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable."),
+    lines_option,
+    option(
+        "--method",
+        type=Choice(["viterbi", "paper", "pointer"]),
+        default="viterbi",
+        help="How the cuts are chosen.  [default: viterbi]",
+    ),
+    option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one."),
+    option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one."),
+    device_option,
+    option(
+        "--format",
+        type=Choice(["text", "jsonl", "diff", "html"]),
+        help="diff and html show the cuts.  [default: as the input]",
+    ),
+    corpus_options,
+    version_option(package_name="reduce", prog_name="reduce"),
+)
+segment = together(
+    files_argument,
+    option("--tags", is_flag=True, help="Write each word as word/TAG."),
+    lines_option,
+    corpus_options,
+)
+train_lm = together(
+    files_argument,
+    option("-o", "--output", required=True, metavar="FILE", help="The ARPA file; .gz, .xz or .bz2 compresses it."),
+    option("--order", type=int, default=3, metavar="N", help="The longest n-grams, from 1 to 6.  [default: 3]"),
+    segmented_option,
+    lines_option,
+    option(
+        "--prune", default="", type=counts, metavar="N,N,...", help="By order, drop n-grams seen at most this often."
+    ),
+    option("--max-vocabulary", type=int, metavar="N", help="Keep only the N commonest words."),
+    option("--vocabulary", "vocabulary_file", metavar="FILE", help="Keep only the words in this file."),
+    option("--mapped", is_flag=True, help="Write a folder that loads at once, in place of ARPA."),
+    option("--memory", metavar="SIZE", help="Use at most this much memory, such as 500M or 4G."),
+    option("--temp-dir", metavar="DIR", help="For temporary files.  [default: the output's folder]"),
+    option("-j", "--jobs", type=IntRange(1, 512), metavar="N", help="Threads.  [default: all cores]"),
+    field_option,
+    encoding_option,
+    quiet_option,
+)
+score = together(
+    files_argument,
+    option("--lm", required=True, metavar="FILE", help="An ARPA file, a KenLM binary or a mapped model."),
+    segmented_option,
+    lines_option,
+    field_option,
+    encoding_option,
+)
+map_lm = together(
+    argument("model"),
+    option("-o", "--output", required=True, metavar="DIR", help="The folder to write, for --lm."),
+)
+train_topics = together(
+    files_argument,
+    model_output_option,
+    field_option,
+    named_field("--topic-field", "topic", "The field naming the topic."),
+    option(
+        "--by-topic/--pooled",
+        default=True,
+        help="Score a text by its own topic's counts, or by all.  [default: by-topic]",
+    ),
+    option("--model", metavar="DIR", help="Take everything else from this model.  [default: the bundled one]"),
+    encoding_option,
+)
+train = together(
+    files_argument,
+    model_output_option,
+    field_option,
+    named_field("--reduced-field", "reduced", "Your reduction's field."),
+    option("--model", metavar="DIR", help="Start from this model.  [default: the bundled one]"),
+    option("--epochs", type=IntRange(min=1), metavar="N", help="Passes over the pairs."),
+    encoding_option,
+)
+pairs = together(
+    files_argument,
+    option("-o", "--output", required=True, metavar="DIR", help="For train.jsonl, dev.jsonl and test.jsonl."),
+    option("--min-sapo", type=IntRange(1), metavar="N", help="Fewest words in a sapo.  [default: 26]"),
+    option("--min-title", type=IntRange(1), metavar="N", help="Fewest words in a title.  [default: 9]"),
+    option("--max-title", type=IntRange(1), metavar="N", help="Most words in a title.  [default: 15]"),
+    option(
+        "--min-duplicate-rate",
+        type=float,
+        metavar="R",
+        help="More than this share of a title's words must be in its sapo.  [default: 0.25]",
+    ),
+    option("--no-filter", is_flag=True, help="Apply only those of the four rules above that are given."),
+    option("--dev", type=float, default=0.05, show_default=True, metavar="R", help="The share for dev.jsonl."),
+    option("--test", type=float, default=0.05, show_default=True, metavar="R", help="The share for test.jsonl."),
+    named_field("--sapo-field", "sapo", "The field of the lead."),
+    named_field("--title-field", "title", "The field of the title."),
+    option("--segmented/--raw", default=None, help="Whether words are joined by _.  [default: as each record looks]"),
+    input_options,
+)
+train_pointer = together(
+    argument("pairs"),
+    model_output_option,
+    option("--preset", type=Choice(["paper", "small"]), help="small suits a CPU.  [default: paper]"),
+    option("--network", type=Choice(["pointer", "seq2seq"]), help="[default: pointer]"),
+    option(
+        "--coverage",
+        type=Choice(["late", "start", "none"]),
+        help="In a last phase, throughout, or never.  [default: late; none for seq2seq]",
+    ),
+    option("--model", metavar="DIR", help="Start from this network."),
+    option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
+    planned("--hidden", int, "The size of an LSTM's state.  [paper: 256]"),
+    planned("--embedding", int, "The size of a word's vector.  [128]"),
+    planned("--words", int, "The size of the vocabulary.  [50,000]"),
+    planned("--max-source", int, "Tokens read.  [50]"),
+    planned("--max-target", int, "Tokens written.  [25]"),
+    planned("--batch", int, "Pairs in a step.  [32]"),
+    option("--optimiser", type=Choice(["adagrad", "adam"]), help="[adagrad]"),
+    planned("--rate", float, "The learning rate.  [0.15]"),
+    planned("--coverage-rate", float, "The learning rate with coverage.  [0.1]"),
+    option("--decay/--no-decay", default=None, help="Lower the rate to 0 over the second half of the steps.  [no]"),
+    planned("--accumulator", float, "Adagrad's first accumulator.  [0.1]"),
+    planned("--clip", float, "The greatest norm of a gradient.  [2]"),
+    planned("--coverage-weight", float, "Of the coverage loss.  [0.5]"),
+    planned("--dropout", float, "On embeddings and before the projection.  [0]"),
+    planned("--steps", int, "Most steps, late coverage apart.  [500,000]"),
+    planned("--coverage-steps", int, "Most steps of late coverage.  [40,000]"),
+    planned("--check-every", int, "Steps between checks of the dev loss.  [2,000]"),
+    planned("--patience", int, "End a phase after so many checks without a gain.  [5]"),
+    seed_option,
+    device_option,
+    quiet_option,
+)
+import_checkpoint = together(
+    argument("checkpoint"),
+    option("--vocab", required=True, metavar="FILE", help="The `word count` file that the network was trained with."),
+    model_output_option,
+    option("--allow-short-vocab", is_flag=True, help="Accept a vocabulary with fewer words than the network has."),
+    option("--lower-case/--cased", default=None, help="The training text's case.  [default: as the vocabulary]"),
+    search_options,
+)
+decode = together(
+    files_argument,
+    option("--model", required=True, metavar="DIR", help="A folder from `reduce train-pointer` or `import`."),
+    search_options,
+    device_option,
+    option("--format", type=Choice(["text", "jsonl"]), default="text", help="jsonl adds ids and scores."),
+    output_option,
+    field_option,
+    encoding_option,
+)
+evaluate = together(
+    option(
+        "--reference", "references", required=True, multiple=True, metavar="FILE", help="Right answers. Repeatable."
+    ),
+    option("--source", metavar="FILE", help="The sentences before reduction, for the compression rate."),
+    table_format_option,
+    option("--plot", type=file_name, metavar="FILE", help="Plot quality against length, as .png, .svg or .pdf."),
+    option("--resamples", type=IntRange(0, 100_000), default=1000, metavar="N", help="For intervals.  [default: 1000]"),
+    seed_option,
+    systems_options,
+)
+sheet = together(
+    option("--source", required=True, metavar="FILE", help="The sentences before reduction."),
+    option("--reference", "references", multiple=True, metavar="FILE", help="Right answers, as a control."),
+    option("-o", "--output", required=True, type=file_name, metavar="FILE", help="The sheet: .xlsx or .csv."),
+    option("--sample", type=IntRange(1), default=100, metavar="N", help="Sentences.  [default: 100]"),
+    seed_option,
+    systems_options,
+)
+tally = together(
+    argument("sheets", nargs=-1, required=True),
+    option("--key", required=True, metavar="FILE", help="The .key.json file that `reduce sheet` wrote."),
+    table_format_option,
+    encoding_option,
+)
