@@ -1,8 +1,10 @@
 """The training loop that every network shares: batches of like length, a warm-up and decay, and checkpoints."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,6 +31,45 @@ def length_batches(
     return steps
 
 
+def token_batches(lengths: Sequence[int] | np.ndarray, tokens: int, seed: int = 0) -> list[np.ndarray]:
+    """One pass in batches of about so many tokens, so that short sentences do not pay for a step each."""
+    random, sizes = np.random.default_rng(seed), np.asarray(lengths)
+    order = np.argsort(sizes + 2 * random.random(len(sizes)))
+    batches = np.split(order, np.flatnonzero(np.diff(sizes[order].cumsum() // tokens)) + 1)
+    return [batches[number] for number in random.permutation(len(batches))]
+
+
+def descend(
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    batches: Iterable[np.ndarray],
+    backward: Callable[[np.ndarray], float],
+    steps: range,
+    rates: Callable[[int], list[float]],
+    clip: float,
+    **bar: Any,
+) -> Iterator[tuple[int, float, torch.Tensor]]:
+    """After each step, yields the number done, the loss and the gradient's norm. `batches` start at step 0."""
+    weights, losses = [weight for weight in network.parameters() if weight.requires_grad], []
+    with tqdm(steps, initial=steps.start, total=steps.stop, unit="step", **bar) as progress:
+        for step, batch in zip(progress, islice(batches, steps.start, None), strict=False):
+            for group, rate in zip(optimiser.param_groups, rates(step), strict=True):
+                group["lr"] = rate
+            optimiser.zero_grad()
+            losses.append(backward(batch))
+            norm = nn.utils.clip_grad_norm_(weights, clip)
+            optimiser.step()
+            progress.set_postfix_str(f"loss {np.mean(losses[-100:]):.3f}", refresh=False)
+            yield step + 1, losses[-1], norm
+
+
+def save_checkpoint(path: Path, optimiser: torch.optim.Optimizer, **state: Any) -> float:
+    """Returns the time at which it was done."""
+    with replacing(path) as draft, open(draft, "wb") as stream:
+        torch.save({"optimiser": optimiser.state_dict(), **state}, stream)
+    return time.monotonic()
+
+
 def fit(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -44,20 +85,14 @@ def fit(
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["done"]
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-    network.train()
-    saved_at, losses = time.monotonic(), []
-    progress = tqdm(range(done, len(steps)), initial=done, total=len(steps), unit="step", disable=None)
-    for step in progress:
+
+    def rates(step: int) -> list[float]:
         share = min((step + 1) / (_WARM_UP * len(steps)), (1 - step / len(steps)) / (1 - _WARM_UP), 1)
-        for group, peak in zip(optimiser.param_groups, peaks, strict=True):
-            group["lr"] = peak * share
-        optimiser.zero_grad()
-        losses.append(backward(steps[step]))
-        nn.utils.clip_grad_norm_(trained.values(), 1.0)
-        optimiser.step()
-        progress.set_postfix_str(f"loss {np.mean(losses[-100:]):.3f}", refresh=False)
-        if checkpoint and (step + 1 == len(steps) or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS):
-            with replacing(checkpoint) as draft:
-                torch.save({"network": trained, "optimiser": optimiser.state_dict(), "done": step + 1}, draft)
-            saved_at = time.monotonic()
+        return [peak * share for peak in peaks]
+
+    network.train()
+    saved_at, left = time.monotonic(), range(done, len(steps))
+    for done, _, _ in descend(network, optimiser, steps, backward, left, rates, 1.0, disable=None):
+        if checkpoint and (done == len(steps) or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS):
+            saved_at = save_checkpoint(checkpoint, optimiser, network=trained, done=done)
     network.eval()

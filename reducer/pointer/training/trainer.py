@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from lm.base.files import replacing
 from lm.errors import InputError
 from reducer.pointer.devices import check_device
 from reducer.pointer.model import Architecture, PointerModel
@@ -21,7 +20,7 @@ from reducer.pointer.torch_network import TorchNetwork
 from reducer.pointer.training.examples import Examples
 from reducer.pointer.training.loss import pair_losses
 from reducer.pointer.training.plan import Plan
-from reducer.training.loop import length_batches
+from reducer.training.loop import descend, length_batches, save_checkpoint
 
 CHECKPOINT_VERSION = 1
 _SECONDS_BETWEEN_CHECKPOINTS = 60
@@ -97,25 +96,35 @@ class Trainer:
         plan, progress = self._plan, self.progress
         name = "with coverage" if progress.coverage else plan.network
         peak = plan.coverage_rate if progress.coverage else plan.rate
+
+        def rates(step: int) -> list[float]:
+            return [peak * (min(2 - 2 * step / steps, 1) if plan.decay else 1)]
+
+        def backward(rows: np.ndarray) -> float:
+            torch.manual_seed(self._seed(progress.step))  # so that a resumed run draws the same dropout
+            loss = self._losses(network, self._train, rows).mean()
+            loss.backward()
+            return loss.item()
+
+        left = range(progress.step, steps if progress.checks_since_best < plan.patience else 0)
+        bar = {"desc": name, "leave": False, "disable": None if self._report else True}
         saved_at, losses = time.monotonic(), []
-        hidden = None if self._report else True
-        with tqdm(desc=name, initial=progress.step, total=steps, unit="step", leave=False, disable=hidden) as bar:
-            for rows in itertools.islice(self._batches(), progress.step, max(steps, progress.step)):
-                if progress.checks_since_best >= plan.patience:
-                    break
-                optimiser.param_groups[0]["lr"] = peak * (min(2 - 2 * progress.step / steps, 1) if plan.decay else 1)
-                losses.append(self._step(network, optimiser, rows))
-                progress.step += 1
-                bar.update()
-                if checked := progress.step % plan.check_every == 0 or progress.step == steps:
-                    figures = f"loss {np.mean(losses):.3f}, dev loss {self._check(network):.3f}"
-                    losses = []
-                    if self._report:
-                        with bar.external_write_mode():
-                            self._report(f"{name}, step {progress.step:,} of at most {steps:,}: {figures}")
-                if checked or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-                    self._save(checkpoint, network, optimiser)
-                    saved_at = time.monotonic()
+        for done, loss, norm in descend(network, optimiser, self._batches(), backward, left, rates, plan.clip, **bar):
+            if not norm.isfinite():
+                option = "--coverage-rate" if progress.coverage else "--rate"
+                raise InputError(f"training diverged at step {done:,}; try a lower {option}")
+            progress.step = done
+            losses.append(loss)
+            if checked := done % plan.check_every == 0 or done == steps:
+                figures, losses = f"loss {np.mean(losses):.3f}, dev loss {self._check(network):.3f}", []
+                if self._report:
+                    with tqdm.external_write_mode():
+                        self._report(f"{name}, step {done:,} of at most {steps:,}: {figures}")
+            if checked or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                state = {"version": CHECKPOINT_VERSION, "signature": self._signature, "progress": asdict(progress)}
+                saved_at = save_checkpoint(checkpoint, optimiser, network=network.state_dict(), best=self.best, **state)
+            if progress.checks_since_best >= plan.patience:
+                break
         if progress.step % plan.check_every and progress.step > steps:  # resumed with fewer steps than were done
             self._check(network)
 
@@ -126,17 +135,6 @@ class Trainer:
 
     def _seed(self, number: int) -> int:
         return int(np.random.SeedSequence([self._plan.seed, self.progress.coverage, number]).generate_state(1)[0])
-
-    def _step(self, network: TorchNetwork, optimiser: torch.optim.Optimizer, rows: np.ndarray) -> float:
-        torch.manual_seed(self._seed(self.progress.step))  # so that a resumed run draws the same dropout
-        loss = self._losses(network, self._train, rows).mean()
-        optimiser.zero_grad()
-        loss.backward()
-        if not nn.utils.clip_grad_norm_(network.parameters(), self._plan.clip).isfinite():
-            option = "--coverage-rate" if self.progress.coverage else "--rate"
-            raise InputError(f"training diverged at step {self.progress.step + 1:,}; try a lower {option}")
-        optimiser.step()
-        return loss.item()
 
     def _losses(self, network: TorchNetwork, examples: Examples, rows: np.ndarray) -> Tensor:
         with torch.autocast("cpu", enabled=self._in_bfloat16):
@@ -156,12 +154,6 @@ class Trainer:
             progress.best_step, progress.best_loss, progress.checks_since_best = progress.step, loss, 0
             self.best = {name: weight.to("cpu", copy=True) for name, weight in network.state_dict().items()}
         return loss
-
-    def _save(self, checkpoint: Path, network: TorchNetwork, optimiser: torch.optim.Optimizer) -> None:
-        state = {"version": CHECKPOINT_VERSION, "signature": self._signature, "progress": asdict(self.progress)}
-        state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "best": self.best}
-        with replacing(checkpoint) as draft, open(draft, "wb") as stream:
-            torch.save(state, stream)
 
     def _load(self, checkpoint: Path) -> dict:
         try:
