@@ -16,7 +16,21 @@ from lm.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+# For each suffix: how to open such a file, and how to compress a block of it, quickly or well.
+COMPRESSORS: dict[str, tuple[Callable[..., Any], Callable[[Any, bool], bytes]]] = {
+    ".gz": (gzip.open, lambda data, quick: gzip.compress(data, 2 if quick else 6, mtime=0)),
+    ".xz": (lzma.open, lambda data, quick: lzma.compress(data, preset=0 if quick else 2)),
+    ".bz2": (bz2.open, lambda data, quick: bz2.compress(data, 3 if quick else 9)),
+}
+
+
+def _compressor(path: StrPath) -> tuple[Callable[..., Any], Callable[[Any, bool], bytes]]:
+    return COMPRESSORS.get(Path(path).suffix.lower(), (open, lambda data, _: data))
+
+
+def pack(path: StrPath, data: bytes | memoryview, *, quick: bool = False) -> bytes:
+    """A block as `path` holds it. Compressed blocks may be joined end to end, so each worker can pack its own."""
+    return _compressor(path)[1](data, quick)
 
 
 def plain_suffix(path: StrPath) -> str:
@@ -29,7 +43,7 @@ def plain_suffix(path: StrPath) -> str:
 def reading(path: StrPath) -> Iterator[IO[bytes]]:
     """The file's bytes, decompressed if its name says so."""
     try:
-        with COMPRESSORS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
+        with _compressor(path)[0](path, "rb") as stream:
             yield stream
     except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: cannot be decompressed ({error}); the file may be cut short") from error
@@ -53,9 +67,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: StrPath) -> Iterator[IO[bytes]]:
-    """A stream to `path`, compressed if its name says so, that appears only when complete."""
-    opener = COMPRESSORS.get(Path(path).suffix.lower(), open)
+def writing(path: StrPath, *, packed: bool = False) -> Iterator[IO[bytes]]:
+    """A stream to `path`, which appears only when complete. It compresses by name, unless its blocks come `packed`."""
+    opener = open if packed else _compressor(path)[0]
     if Path(path).exists() and not Path(path).is_file():  # a pipe or device must not be replaced
         with opener(path, "wb") as stream:
             yield stream

@@ -1,17 +1,13 @@
 """Writing an estimate as an ARPA file, or building the mapped form from it."""
 
-import bz2
-import gzip
-import lzma
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from lm.base.files import StrPath, replacing, writing
+from lm.base.files import StrPath, pack, writing
 from lm.formats.contents import Contents
 from lm.lexicon import code_units, word_starts
 from lm.tables import empty_tables
@@ -19,24 +15,14 @@ from lm.training.smoothing import Estimate, NGrams
 from native.ngram.filling import extend_keys, insert
 from native.ngram.printing import print_ngrams
 
-# Each block is compressed on its own, so that all threads share the work. Readers join such streams, KenLM among them.
-_COMPRESS: dict[str, Callable[[Any], bytes]] = {
-    ".gz": partial(gzip.compress, compresslevel=2, mtime=0),
-    ".xz": partial(lzma.compress, preset=0),
-    ".bz2": partial(bz2.compress, compresslevel=3),
-}
 _BYTES_PER_FIELD = 12
 
 
 @contextmanager
 def arpa_writer(path: StrPath) -> Iterator[Callable[[Estimate], None]]:
     """Opens the file at once, so that a bad path is known before the work. It appears only when complete."""
-    if compress := _COMPRESS.get(Path(path).suffix.lower()):
-        with replacing(path) as draft, draft.open("wb") as packed:
-            yield partial(_write_arpa, packed, compress)
-    else:
-        with writing(path) as plain:
-            yield partial(_write_arpa, plain, memoryview)
+    with writing(path, packed=True) as stream:
+        yield partial(_write_arpa, stream, partial(pack, path, quick=True))
 
 
 def _write_arpa(stream: IO[bytes], pack: Callable[[Any], Any], estimate: Estimate) -> None:

@@ -1,41 +1,28 @@
 """Where results go: a stream, or a file that takes its name only when complete and can be resumed until then."""
 
-import bz2
-import gzip
 import json
-import lzma
 import os
 import shutil
 import stat
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import IO
 
-from lm.base.files import StrPath, writing
+from lm.base.files import StrPath, pack, writing
 from lm.errors import InputError
 from reducer.formats.sources import STANDARD_STREAM
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 0.5
 
-# All three formats allow streams to be joined end to end, so each batch is compressed by its own worker.
-_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
-    ".xz": partial(lzma.compress, preset=2),
-    ".bz2": bz2.compress,
-}
-
 
 def encode(text: str, path: str | None) -> bytes:
     """Text as it is written to `path`. Half a surrogate pair, which only JSON can bring, becomes its escape again."""
-    data = text.encode("utf-8", "backslashreplace")
-    compress = _COMPRESSORS.get(Path(path or "").suffix.lower())
-    return compress(data) if compress else data
+    return pack(path or "", text.encode("utf-8", "backslashreplace"))
 
 
 def is_file(path: str | None) -> bool:
