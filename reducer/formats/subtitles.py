@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, takewhile
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
@@ -15,8 +15,15 @@ from reducer.subtitles.markup import shown_on_one_line
 MAX_FILE_CHARS = 50_000_000
 
 # Anything that was meant as a line of times, so that a mistyped one is reported and never taken for text.
-_TIMES = re.compile(r"\d:\d.{0,20}- ?- ?>|^ *\d+: ?\d+: ?\d+[,.]\d|--> *\d+:\d")
+_TIMES = re.compile(r"\d:\d.{0,20}- ?- ?>|^ *\d+:\d+:\d+ *- +>|^ *\d+: ?\d+: ?\d+[,.]\d|--> *\d+:\d")
 _OPENING = re.compile(r"\s*(?:WEBVTT\b|(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *-->)")
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]*)?\s*")
+
+# Each gives the hours, minutes, seconds and fraction of a start and an end. Editors of SRT part them in many ways.
+_SRT_TIME = r"([0-9]{1,10})_([0-9]{1,10})_([0-9]{1,10})(?:_([0-9]{0,10}))?(?![0-9])".replace("_", "[,.:，．。：]")
+_SRT_TIMES = re.compile(rf"\s*{_SRT_TIME} *-[ -] *> *{_SRT_TIME}")
+_VTT_TIME = r"(?:([0-9]{1,10}):)?([0-5]?[0-9]):([0-5]?[0-9])\.([0-9]{1,3})"
+_VTT_TIMES = re.compile(rf"\s*{_VTT_TIME}\s*-->\s*{_VTT_TIME}")
 
 
 class Located(NamedTuple):
@@ -64,45 +71,48 @@ class SubtitleBlock(Block):
         lines = [line.rstrip("\r\n").lstrip("\ufeff") for line in self.lines]  # files that were joined have many marks
         places = [number for number, line in enumerate(lines) if ":" in line and _TIMES.search(line)]
         header = next(filter(str.strip, lines), "").lstrip()
-        if header and not places and not header.startswith("WEBVTT"):
+        webvtt = header.startswith("WEBVTT")
+        if header and not places and not webvtt:
             raise InputError(f"{self.name}: has no line of times, such as 00:01:02,500 --> 00:01:04,000")
-        read = _read_webvtt if header.startswith("WEBVTT") else _read_srt
-        cues = read("\n".join(lines[places[0] :]) + "\n\n") if places else iter(())
-        for number, (times, following) in enumerate(zip(places, [*places[1:], len(lines)], strict=False), 1):
-            cue = next(cues, None)
-            body = [] if cue is None else cue.text.rstrip("\n").split("\n")
-            skipped = cue is None or (cue.text.strip() and body != lines[times + 1 : times + 1 + len(body)])
-            if cue is None or skipped or times + len(body) >= following > times + 1:
-                place = (times if skipped else following) + 1
-                raise InputError(f"{self.name} line {place}: cannot read these times, or no blank line comes before")
-            if len(cue.text.strip()) > MAX_CUE_CHARS:
+        for number, (times, following) in enumerate(pairwise([*places, len(lines)]), 1):
+            before = lines[times - 1].strip() if times else ""
+            match = (_VTT_TIMES if webvtt else _SRT_TIMES).match(lines[times])
+            if not match or (number > 1 and before and not webvtt and not _NUMBER.fullmatch(before)):
+                fault = "cannot read these times, or no blank line comes before"
+                raise InputError(f"{self.name} line {times + 1}: {fault}")
+            body = (_webvtt_body if webvtt else _srt_body)(lines[times + 1 : following], following == len(lines))
+            shown = [place for place, line in enumerate(body) if line.strip()]
+            first, end = (shown[0], shown[-1] + 1) if shown else (0, 0)
+            if len((text := "\n".join(body[first:end])).strip()) > MAX_CUE_CHARS:
                 raise InputError(f"{self.name} line {times + 1}: a cue may have at most {MAX_CUE_CHARS:,} characters")
-            rest = list(dropwhile(lambda line: not line.strip(), body))
-            # In WebVTT a blank line ends a cue. Players of SRT show what follows it, but a last number is no speech.
-            said = list(takewhile(str.strip, rest)) if read is _read_webvtt else rest
-            touches_next = times + len(body) + 1 == following < len(lines) and len(said) == len(rest)
-            if len(said) > 1 and said[-1].strip().isdigit() and (touches_next or not said[-2].strip()):
-                said = said[:-1]
-            text = "\n".join(reversed(list(dropwhile(lambda line: not line.strip(), reversed(said)))))
-            named = times > 0 and (times < 2 or not lines[times - 2].strip()) and lines[times - 1].strip()
-            yield Located(cue._replace(text=text), named or str(number), times, times + 1 + len(body) - len(rest))
+            cue = Cue(_seconds(match.groups("")[:4], webvtt), _seconds(match.groups("")[4:], webvtt), text)
+            label = before if times < 2 or not lines[times - 2].strip() else ""
+            yield Located(cue, label or str(number), times, times + 1 + first)
 
 
-def _read_srt(text: str) -> Iterator[Cue]:
-    import srt
-
-    try:
-        for cue in srt.parse(text):
-            yield Cue(cue.start.total_seconds(), cue.end.total_seconds(), cue.content)
-    except (srt.SRTParseError, srt.TimestampParseError, OverflowError, ValueError):
-        return  # the caller knows the line
+def _seconds(fields: Sequence[str], webvtt: bool) -> float:
+    """SRT's last field counts milliseconds, where WebVTT's is a decimal fraction."""
+    hours, minutes, seconds = (int(field or 0) for field in fields[:3])
+    return (((hours * 60 + minutes) * 60 + seconds) * 1000 + int(fields[3].ljust(3 if webvtt else 1, "0"))) / 1000
 
 
-def _read_webvtt(text: str) -> Iterator[Cue]:
-    import webvtt
+def _srt_body(lines: list[str], is_last: bool) -> list[str]:
+    """Players show all up to the next cue's number, even after a blank line; but there, a last number is no speech."""
+    shown = [place for place, line in enumerate(lines) if line.strip()]
+    if shown and not is_last and (shown[-1] > 0 or len(lines) == 1) and _NUMBER.fullmatch(lines[shown[-1]].lstrip()):
+        shown.pop()
+    if len(shown) > 1 and lines[shown[-1]].strip().isdigit() and shown[-2] < shown[-1] - 1:
+        shown.pop()
+    return lines[: shown[-1] + 1] if shown else []
 
-    for cue in webvtt.from_string(f"WEBVTT\n\n{text}").captions:
-        yield Cue(cue.start_time.in_milliseconds() / 1000, cue.end_time.in_milliseconds() / 1000, cue.raw_text)
+
+def _webvtt_body(lines: list[str], is_last: bool) -> list[str]:
+    """A blank line ends a cue. Where that is missing, a last number is the next cue's."""
+    block = list(takewhile(lambda line: line and "-->" not in line, lines))
+    first = next((place for place, line in enumerate(block) if line.strip()), 0)
+    end = first + len(list(takewhile(str.strip, block[first:])))
+    numbered = not is_last and first + 1 < end == len(lines) and block[-1].strip().isdigit()
+    return block[: end - numbered]
 
 
 def looks_like(lines: Sequence[str]) -> bool:

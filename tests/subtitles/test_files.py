@@ -103,6 +103,8 @@ def test_cues_that_are_still_too_fast_are_listed(reduce):
         ("a.txt", "id\tText\n1\tMưa.", "give --input-format tsv"),
         ("a.vtt", VTT.replace("00:03.000", "00:03,000"), "a.vtt line 12: cannot read these times"),
         ("a.vtt", VTT.replace("01:00:12.500", "01:00"), "a.vtt line 17: cannot read these times"),
+        ("a.vtt", VTT.replace("00:03.000", "00:63.000"), "a.vtt line 12: cannot read these times"),
+        ("a.srt", SRT.replace("\n\n4\n", "\n"), "a.srt line 11: cannot read these times, or no blank line"),
         ("a.srt", "Chỉ có lời thoại.", "a.srt: has no line of times"),
         ("a.srt", SRT + "a" * 10_000, "a.srt line 13: a cue may have at most"),
         ("a.txt", "Chỉ có lời thoại.", "--max-cps is for SRT or WebVTT"),
