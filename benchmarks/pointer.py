@@ -1,4 +1,4 @@
-"""Time the pointer decoder beside a torch decoder, on seeded random weights of the paper's size.
+"""Time the pointer decoder beside a torch decoder, on seeded random weights of the published size.
 
     python benchmarks/pointer.py [--device cuda]
 
@@ -19,9 +19,9 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch_decoding
 
 from reducer import Reducer
-from reducer.pointer import torch_decoding
 from reducer.pointer.decoding import Decoder
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.settings import Settings
@@ -83,7 +83,7 @@ def main(device: str, folder: Path) -> None:
     model, count = random_model(), SENTENCES[device]
     model.save(folder)
     decoder, reducer = Decoder.load(folder, device), Reducer.load(folder, "pointer", device=device)
-    network = TorchNetwork.from_model(model).to(device).eval()
+    network = torch_decoding.network_of(model).to(device).eval()
     lines = random_lines([*model.vocabulary.words[len(SPECIAL_WORDS) :], *(f"new{n}" for n in range(2500))], count)
     texts = [line.replace("_", " ") + "." for line in random_lines(REAL_WORDS, count)]
     print(

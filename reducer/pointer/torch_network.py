@@ -1,13 +1,13 @@
 """The pointer network in torch (extra `train`). Reducing, importing and decoding never import this module."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from native.pointer.ids import UNKNOWN
-from reducer.pointer.model import Architecture, PointerModel
+from reducer.pointer.model import Architecture
 
 
 class Memory(NamedTuple):
@@ -50,12 +50,6 @@ class TorchNetwork(nn.Module):
         self.readout = nn.Linear(3 * hidden, hidden)
         self.projection = nn.Linear(hidden, rows)
 
-    @classmethod
-    def from_model(cls, model: PointerModel) -> Self:
-        network = cls(model.architecture, len(model.vocabulary))
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in model.weights.items()})
-        return network
-
     def encode(self, ids: Tensor, lengths: Tensor) -> tuple[Memory, State]:
         """`ids` is padded, [sentence, position]; `lengths` is on the CPU."""
         if lengths.min() == ids.shape[1]:  # on a CPU, torch's fused LSTM takes no packed input
@@ -94,15 +88,6 @@ class TorchNetwork(nn.Module):
         if self.switch is None:
             return None
         return self.switch(torch.cat([state.context, state.h, state.c, x], -1)).float().sigmoid()
-
-    def step(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, State]:
-        """The next id's probabilities, and the new state."""
-        x, attention, state = self.advance(memory, state, self.embed(previous))
-        probabilities = self.logits(state.h, state.context).softmax(-1)
-        if (generating := self.generating(x, state)) is not None:
-            probabilities = nn.functional.pad(generating * probabilities, (0, memory.ids.shape[1]))
-            probabilities.scatter_add_(-1, memory.ids[:, None].expand_as(attention), (1 - generating) * attention)
-        return probabilities, state
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.dropout(self.embedding(ids.masked_fill(ids >= self.words, UNKNOWN)))

@@ -113,12 +113,11 @@ def test_torch_is_not_imported():
 @pytest.mark.parametrize("rule", COVERAGE_RULES)
 def test_the_torch_decoder_agrees(architecture, rule):
     pytest.importorskip("torch")
-    from reducer.pointer.torch_decoding import decode
-    from reducer.pointer.torch_network import TorchNetwork
+    from benchmarks.torch_decoding import decode, network_of
 
     model = random_model(architecture, stop_bias=2.0)
     model = replace(model, settings=replace(model.settings, coverage_rule=rule, max_steps=8))
     lines = random_lines(model, 30, 12)
     sources = [model.vocabulary.extend(line.split(), copying=architecture.pointer)[0] for line in lines]
     ours = [(item.ids, pytest.approx(item.score, abs=1e-4)) for item in Decoder(model, "cpu").decode(lines)]
-    assert decode(TorchNetwork.from_model(model), sources, model.settings) == ours
+    assert decode(network_of(model), sources, model.settings) == ours

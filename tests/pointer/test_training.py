@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks import torch_decoding
 from native.pointer.ids import START, STOP, UNKNOWN
-from reducer.pointer import torch_decoding
 from reducer.pointer.decoding import Decoder
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.torch_network import TorchNetwork
@@ -59,7 +59,7 @@ def test_the_loss_is_that_of_decoding_each_pair_a_step_at_a_time(pairs, pointer,
         assert (target[0], target[-1]) == (20 if pointer else UNKNOWN, STOP)
         for previous, wanted in zip([START, *target], target, strict=False):
             covered = state.coverage
-            probabilities, state = network.step(memory, state, torch.tensor([[previous]]))
+            probabilities, state = torch_decoding.take_step(network, memory, state, torch.tensor([[previous]]))
             repeated = torch.minimum(state.coverage - covered, covered).sum()
             losses.append((0.5 * coverage * repeated - probabilities[0, 0, wanted].log()).item())
         expected.append(np.mean(losses))
@@ -79,7 +79,7 @@ def test_a_network_learns_and_decodes_alike_in_torch_and_without_it(pairs, tmp_p
     assert sum(found.words[:2] == words for found, words in zip(decoded, wanted, strict=True)) >= 27
 
     sources = [model.vocabulary.extend(pair["source"].split(), copying=network == "pointer")[0] for pair in unseen]
-    in_torch = torch_decoding.decode(TorchNetwork.from_model(model), sources, model.settings)
+    in_torch = torch_decoding.decode(torch_decoding.network_of(model), sources, model.settings)
     ours = list(Decoder(model, "cpu").decode([pair["source"] for pair in unseen]))
     assert [found.ids for found in ours] == [ids for ids, _ in in_torch]
     assert [found.score for found in ours] == pytest.approx([score for _, score in in_torch], abs=1e-4)

@@ -1,4 +1,4 @@
-"""Batched beam search in torch (extra `train`): the oracle for the decoder, and its benchmark's baseline."""
+"""Batched beam search in torch: the oracle for the decoder, and its benchmark's baseline."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,27 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from native.pointer.ids import PADDING, START, STOP
+from reducer.pointer.model import PointerModel
 from reducer.pointer.settings import Settings
-from reducer.pointer.torch_network import State, TorchNetwork
+from reducer.pointer.torch_network import Memory, State, TorchNetwork
+
+
+def network_of(model: PointerModel) -> TorchNetwork:
+    network = TorchNetwork(model.architecture, len(model.vocabulary))
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in model.weights.items()})
+    return network
+
+
+def take_step(
+    network: TorchNetwork, memory: Memory, state: State, previous: torch.Tensor
+) -> tuple[torch.Tensor, State]:
+    """The next id's probabilities, and the new state."""
+    x, attention, state = network.advance(memory, state, network.embed(previous))
+    probabilities = network.logits(state.h, state.context).softmax(-1)
+    if (generating := network.generating(x, state)) is not None:
+        probabilities = torch.nn.functional.pad(generating * probabilities, (0, memory.ids.shape[1]))
+        probabilities.scatter_add_(-1, memory.ids[:, None].expand_as(attention), (1 - generating) * attention)
+    return probabilities, state
 
 
 @torch.inference_mode()
@@ -26,7 +45,7 @@ def decode(network: TorchNetwork, sources: Sequence[list[int]], settings: Settin
     results = torch.zeros_like(sentence)
     best_tokens, best_score = tokens[:, 0], torch.full_like(totals[:, 0], -torch.inf)
     for step in range(settings.max_steps):
-        probabilities, following = network.step(memory, state, tokens[:, :, step])
+        probabilities, following = take_step(network, memory, state, tokens[:, :, step])
         if upstream and step == 0:
             following = following._replace(coverage=state.coverage)
         top = probabilities.topk(2 * beam)
