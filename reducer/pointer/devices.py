@@ -6,11 +6,11 @@ from typing import cast
 
 from lm.errors import InputError
 from native.pointer.backend import Backend
+from reducer.pointer.settings import check_choice
 
 
 def check_device(device: str) -> None:
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(f"--device must be auto, cpu or cuda, not {device!r}")
+    check_choice("--device", device, ("auto", "cpu", "cuda"))
 
 
 def choose_backend(device: str) -> Backend:

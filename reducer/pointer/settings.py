@@ -1,5 +1,6 @@
 """How a pointer network is searched. A model records its own settings, and `reduce decode` may override them."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from lm.errors import InputError
@@ -19,9 +20,18 @@ class Settings:
     coverage_rule: str = "upstream"
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if not isinstance(value, int) or not least <= value <= most:
-                raise InputError(f"--{name.replace('_', '-')} must be from {least} to {most}, not {value!r}")
-        if self.coverage_rule not in COVERAGE_RULES:
-            raise InputError(f"--coverage-rule must be {' or '.join(COVERAGE_RULES)}, not {self.coverage_rule!r}")
+        check_ranges(self, _RANGES)
+        check_choice("--coverage-rule", self.coverage_rule, COVERAGE_RULES)
+
+
+def check_ranges(settings: object, ranges: Mapping[str, tuple[float, float]]) -> None:
+    """A field whose default is a whole number must be one too."""
+    for name, (least, most) in ranges.items():
+        value = getattr(settings, name)
+        if not isinstance(value, int | type(getattr(type(settings), name))) or not least <= value <= most:
+            raise InputError(f"--{name.replace('_', '-')} must be from {least:,} to {most:,}, not {value!r}")
+
+
+def check_choice(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")

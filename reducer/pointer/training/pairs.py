@@ -29,7 +29,7 @@ _SPACES_TO_AN_UNDERSCORE = 10
 
 @dataclass(frozen=True)
 class Filter:
-    """The defaults are the paper's. Lengths are in words, punctuation apart."""
+    """The defaults are the published recipe's. Lengths are in words, punctuation apart."""
 
     min_sapo: int = 26
     min_title: int = 9

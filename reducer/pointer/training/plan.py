@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lm.errors import InputError
+from reducer.pointer.settings import check_choice, check_ranges
 
-NETWORKS = ("pointer", "seq2seq")
-COVERAGES = ("late", "start", "none")
+PUBLISHED = "paper"  # the preset of the published recipe, which has nothing to do with `--method paper`
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The defaults are the paper's."""
+    """The defaults are the published recipe's."""
 
     network: str = "pointer"
     coverage: str = "late"
@@ -36,12 +35,10 @@ class Plan:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, choices in ("network", NETWORKS), ("coverage", COVERAGES), ("optimiser", ("adagrad", "adam")):
-            if getattr(self, name) not in choices:
-                raise InputError(f"--{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name, (least, most) in _RANGES.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise InputError(f"--{name.replace('_', '-')} must be from {least:,} to {most:,}, not {value!r}")
+        check_choice("--network", self.network, ("pointer", "seq2seq"))
+        check_choice("--coverage", self.coverage, ("late", "start", "none"))
+        check_choice("--optimiser", self.optimiser, ("adagrad", "adam"))
+        check_ranges(self, _RANGES)
 
     def phases(self) -> list[tuple[bool, int]]:
         """For each phase, whether it has coverage, and its most steps."""
@@ -61,7 +58,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 }
 
 PRESETS = {
-    "paper": Plan(),
+    PUBLISHED: Plan(),
     "small": Plan(
         hidden=128,
         embedding=128,
@@ -79,9 +76,8 @@ PRESETS = {
 }
 
 
-def make_plan(preset: str = "paper", **changes: Any) -> Plan:
-    if preset not in PRESETS:
-        raise InputError(f"--preset must be one of {', '.join(PRESETS)}, not {preset!r}")
+def make_plan(preset: str = PUBLISHED, **changes: Any) -> Plan:
+    check_choice("--preset", preset, PRESETS)
     if changes.get("network") == "seq2seq":
         changes.setdefault("coverage", "none")
     return replace(PRESETS[preset], **changes)
