@@ -11,7 +11,7 @@ import numpy as np
 
 from native.jit import kernel, step
 from native.pointer.ids import START, STOP
-from native.pointer.network import Network
+from native.pointer.network import ForwardPass
 from native.pointer.ranking import insert_ranked
 from native.pointer.search import Beams
 from native.search.lattice import NEVER, Lattice
@@ -20,7 +20,7 @@ FIRST_POSITION = STOP + 1
 _ENDLESS = 1 << 40
 
 
-class Words(NamedTuple):
+class SourceWords(NamedTuple):
     """An entry for each word of a batch of text."""
 
     ids: np.ndarray
@@ -42,26 +42,26 @@ class Routes(NamedTuple):
 class Guide:
     """Paths through the sentences of `lattice` must have lengths from `floors` to `limits`."""
 
-    def __init__(self, lattice: Lattice, words: Words, floors: np.ndarray, limits: np.ndarray) -> None:
+    def __init__(self, lattice: Lattice, words: SourceWords, floors: np.ndarray, limits: np.ndarray) -> None:
         self._lattice, self._words, self._window = lattice, words, (floors, limits)
         self._routes = Routes(*np.zeros((4, len(limits), (lattice.end - lattice.first).max() + 2), np.int64))
         _survey(lattice, words, self._routes)
 
-    def propose(self, network: Network, beam: int, beams: Beams) -> tuple[np.ndarray, np.ndarray]:
+    def propose(self, forward: ForwardPass, beam: int, beams: Beams) -> tuple[np.ndarray, np.ndarray]:
         count = len(beams.owners)
         fed = np.full(count, START)
         if beams.choices.size:
             fed = self._words.ids[self._lattice.first[beams.owners] + beams.choices[:, -1] - FIRST_POSITION]
-        scores = network.source_words(beams.owners, beams.parents, fed)
+        scores = forward.source_words(beams.owners, beams.parents, fed)
         choices, values = np.full((count, 2 * beam), -1, np.int32), np.full((count, 2 * beam), NEVER)
-        taken = np.empty(network.slots.shape[1], np.bool_)
+        taken = np.empty(forward.slots.shape[1], np.bool_)
         _propose(
             self._lattice,
             self._words,
             self._routes,
             *self._window,
             beams,
-            network.slots,
+            forward.slots,
             scores,
             taken,
             choices,
@@ -85,7 +85,7 @@ def _is_allowed(lattice: Lattice, sentence: int, i: int, j: int) -> bool:
 
 
 @kernel
-def _survey(lattice: Lattice, words: Words, routes: Routes) -> None:
+def _survey(lattice: Lattice, words: SourceWords, routes: Routes) -> None:
     for sentence in range(len(lattice.first)):
         before = lattice.first[sentence] - 1
         end = lattice.end[sentence] - before
@@ -103,7 +103,7 @@ def _survey(lattice: Lattice, words: Words, routes: Routes) -> None:
 
 
 @step
-def _repeats(words: Words, origin: int, history: np.ndarray, word: int) -> bool:
+def _repeats(words: SourceWords, origin: int, history: np.ndarray, word: int) -> bool:
     """Whether the word would double the last one across a cut, or repeat a pair of words or a compound word."""
     if not len(history) or words.is_mark[word]:
         return False
@@ -121,7 +121,7 @@ def _repeats(words: Words, origin: int, history: np.ndarray, word: int) -> bool:
 @kernel
 def _propose(
     lattice: Lattice,
-    words: Words,
+    words: SourceWords,
     routes: Routes,
     floors: np.ndarray,
     limits: np.ndarray,

@@ -30,7 +30,7 @@ class Columns(NamedTuple):
     coverage: int
 
 
-class Network:
+class ForwardPass:
     """Encodes `sources` (extended ids, longest first, none empty), then decodes up to `beam` hypotheses for each.
 
     In a step, row r goes on from row `parents[r]` of the step before, in sentence `owners[r]`, with the id `words[r]`.

@@ -8,7 +8,7 @@ import numpy as np
 from native.jit import kernel, step
 from native.pointer.ids import START, STOP
 from native.pointer.layers import Layers
-from native.pointer.network import Network
+from native.pointer.network import ForwardPass
 
 # Bounds a batch's memory when its sentences are long.
 _TOKENS_PER_ROW = 16
@@ -44,10 +44,10 @@ class Hypothesis(NamedTuple):
 Proposer = Callable[[Beams], tuple[np.ndarray, np.ndarray]]
 
 
-def likeliest_words(network: Network, beams: Beams) -> tuple[np.ndarray, np.ndarray]:
+def likeliest_words(forward: ForwardPass, beams: Beams) -> tuple[np.ndarray, np.ndarray]:
     """The bare network's proposals, with nothing ruled out."""
     words = beams.choices[:, -1] if beams.choices.size else np.full(len(beams.owners), START)
-    return network.best_words(beams.owners, beams.parents, words)
+    return forward.best_words(beams.owners, beams.parents, words)
 
 
 def plan_batches(layers: Layers, lengths: Sequence[int], beam: int) -> Iterator[list[int]]:

@@ -14,7 +14,7 @@ from lm.base.threads import map_in_order, usable_cores
 from lm.errors import InputError
 from native.pointer.ids import STOP, UNKNOWN
 from native.pointer.layers import Layers
-from native.pointer.network import Network
+from native.pointer.network import ForwardPass
 from native.pointer.search import likeliest_words, plan_batches, search
 from reducer.pointer.devices import choose_backend
 from reducer.pointer.model import PointerModel
@@ -82,8 +82,8 @@ class Decoder:
         decoded = [Decoded([], [], None, True, 0, 0) for _ in lines]
         for batch in plan_batches(self._layers, list(map(len, sources)), settings.beam):
             upstream = settings.coverage_rule == "upstream"
-            network = Network(self._layers, [sources[index] for index in batch], settings.beam, upstream)
-            propose = partial(likeliest_words, network)
+            forward = ForwardPass(self._layers, [sources[index] for index in batch], settings.beam, upstream)
+            propose = partial(likeliest_words, forward)
             ranked = search(propose, len(batch), settings.beam, settings.min_steps, settings.max_steps)
             for index, hypotheses in zip(batch, ranked, strict=True):
                 if not hypotheses:

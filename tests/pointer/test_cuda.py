@@ -22,7 +22,7 @@ from native.pointer.backend import Candidates, Memory, Window
 from native.pointer.cpu import backend as cpu
 from native.pointer.cuda import attention, backend, dense, geometry, projection, tile
 from native.pointer.layers import Layers
-from native.pointer.network import Network
+from native.pointer.network import ForwardPass
 from reducer.pointer.decoding import Decoder
 from reducer.pointer.devices import choose_backend, what_cuda_lacks
 from reducer.pointer.model import Architecture
@@ -88,7 +88,9 @@ def test_every_kernel_compiles_to_float32_ptx_for_the_arguments_that_it_is_given
     for name in "empty", "upload", "download":
         monkeypatch.setattr(backend, name, getattr(cpu, name))
     first = np.zeros(1, np.int32)
-    Network(Layers(backend, random_model().weights, TINY.rows, None), [[4, 5]], 2, True).best_words(first, first, first)
+    ForwardPass(Layers(backend, random_model().weights, TINY.rows, None), [[4, 5]], 2, True).best_words(
+        first, first, first
+    )
 
     assert len(launched) == 7
     for kernel, signature in launched.items():
@@ -120,7 +122,7 @@ def test_a_shortlisted_step_agrees_with_the_cpu_and_has_no_race(race_checks):
     model, rows = random_model(TINY._replace(rows=70)), np.arange(2, dtype=np.int32)
     steps = []
     for device in cpu, backend:
-        network = Network(Layers(device, model.weights, 70, shortlist=50), [[60, 5, 70, 5, 3], [7]], 1, True)
+        network = ForwardPass(Layers(device, model.weights, 70, shortlist=50), [[60, 5, 70, 5, 3], [7]], 1, True)
         values = network.source_words(rows, rows, rows)
         steps.append([*values[0, [0, 1, 2, 5]], *values[1, [0, 5]]])
     np.testing.assert_allclose(*steps, atol=1e-4)
