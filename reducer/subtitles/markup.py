@@ -14,9 +14,10 @@ _NOTE = r"\[[^\[\]]*\]|\([^()]*\)"
 _SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|{_NOTE}"
 _FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{_UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
 # The last two are the halves of a note that runs over two lines.
-_LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*+")
-_NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]*+ ?){1,5})(?:\([^()]*\))?:(?: +|$)")
-_TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|(?<=[.!?…] )\([^()]*\))++($)?")
+_LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*")
+# The look-ahead keeps a word whole, as a possessive repeat would; those hang before Python 3.11.5.
+_NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]*(?![\w\u0300-\u036f]) ?){1,5})(?:\([^()]*\))?:(?: +|$)")
+_TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|(?<=[.!?…] )\([^()]*\))+($)?")
 _NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
 _NEXT_SPEAKER = re.compile(r"(?<=[.!?…] )(?=[-–—] )")
 

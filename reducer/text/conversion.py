@@ -69,8 +69,9 @@ def _unpickle(path: Path) -> Any:
 
 
 def _build_crf(folder: Path, alphabet: Alphabet, labels: list[str], width: int) -> crf.Crf:
-    tagger = pycrfsuite.Tagger()
-    with tagger.open(str(folder / "models.bin")):
+    # On Windows, CRFsuite cannot open a path outside the ANSI code page. It does not copy `data`.
+    tagger, data = pycrfsuite.Tagger(), (folder / "models.bin").read_bytes()
+    with tagger.open_inmemory(data):
         model = tagger.info()
     moves = np.zeros((width, width), np.float32)
     for (before, after), weight in model.transitions.items():

@@ -1,0 +1,46 @@
+"""Faults that show only on other systems, checked by their causes."""
+
+import ast
+import re
+from pathlib import Path
+
+import pycrfsuite
+
+from reducer.subtitles.markup import read_lines
+from reducer.text import conversion
+from reducer.text.tables import tables
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_no_pattern_is_possessive_or_atomic():
+    """Before Python 3.11.5 they can match wrongly, or never finish."""
+    sources = [path.read_text("utf-8") for name in ("reducer", "lm", "native") for path in (ROOT / name).rglob("*.py")]
+    nodes = [node for source in sources if "import re\n" in source for node in ast.walk(ast.parse(source))]
+    strings = [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+    assert len(strings) > 100
+    assert [text for text in strings if re.search(r"(?<![\\\[])[*+?}]\+|\(\?>", text)] == []
+
+
+def test_a_long_word_is_not_tried_as_every_possible_name():
+    word = "A" * 5000
+    assert [(line.lead, line.words) for line in read_lines(f"{word}\n{word}: Đi.")] == [
+        ("", word),
+        (f"{word}: ", "Đi."),
+    ]
+
+
+def test_crfsuite_is_never_given_a_path(tmp_path, monkeypatch):
+    class Tagger(pycrfsuite.Tagger):
+        def open(self, name):
+            raise OSError(f"cannot open {name}")
+
+    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer.append([["T[0]=học"], ["T[0]=sinh"]], ["B-W", "I-W"])
+    trainer.train(str(tmp_path / "models.bin"))
+    folder = tmp_path / "Nguyễn"
+    folder.mkdir()
+    (tmp_path / "models.bin").rename(folder / "models.bin")
+    monkeypatch.setattr(pycrfsuite, "Tagger", Tagger)
+    *_, moves = conversion._build_crf(folder, tables().alphabet, ["B-W", "I-W"], 2)
+    assert moves[0, 1] > 0
