@@ -3,62 +3,97 @@
 import contextlib
 import functools
 import hashlib
-import re
+import os
+import shutil
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+import platformdirs
+from numba.core import errors, event
 
-_ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(rb"^from (native[\w.]*) import (\w+)", re.MULTILINE)
+_PACKAGE = Path(__file__).resolve().parent
+_configuring = threading.Lock()
+_kernels: set[Any] = set()
 
 # Called before a kernel is compiled rather than loaded, so that a command can explain the wait.
 compile_listeners: list[Callable[[], None]] = []
 
 
+class _Compiling(event.Listener):
+    def on_start(self, started: Any) -> None:
+        for listener in compile_listeners if started.data["dispatcher"] in _kernels else ():
+            listener()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Compiling())
+
+
 @functools.cache
-def fingerprint(source: Path) -> bytes:
-    """A digest of a module and the kernels' modules that it imports. Numba alone would watch one file."""
-    text = source.read_bytes()
-    digest = hashlib.sha256(text)
-    for package, name in _IMPORT.findall(text):
-        base = _ROOT.joinpath(*package.decode().split("."))
-        module = base / f"{name.decode()}.py" if base.is_dir() else base.with_suffix(".py")
-        digest.update(fingerprint(module))
-    return digest.digest()
+def fingerprint(*others: Path) -> str:
+    """A digest of this whole package and `others`. Numba would watch a kernel's own file, and not what it inlines."""
+    sources = [*sorted(filter(Path.is_file, _PACKAGE.rglob("*.py"))), *others]
+    return hashlib.sha256(b"\0".join(source.name.encode() + source.read_bytes() for source in sources)).hexdigest()
 
 
-class _SturdyCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = fingerprint(Path(function.__code__.co_filename))
+def cache_folder(home: Path, kind: str, stamp: str) -> Path:
+    """Where this installation keeps what it made from `stamp`. What it made from any other is removed."""
+    prefix = f"{kind}-{hashlib.sha256(os.fsencode(_PACKAGE)).hexdigest()[:6]}-"
+    folder = home / (prefix + stamp[:12])
+    with contextlib.suppress(OSError):
+        for stale in set(home.glob(f"{prefix}*")) - {folder}:
+            shutil.rmtree(stale, ignore_errors=True)
+    return folder
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = None
+
+@functools.cache
+def _kernel_folders() -> list[Path]:
+    homes = numba.config.CACHE_DIR, _PACKAGE / "__pycache__", platformdirs.user_cache_path("reduce")
+    return [cache_folder(Path(home), "kernels", fingerprint()) for home in homes if home]
+
+
+def _cached(jit: Callable[..., Any]) -> Any:
+    """A dispatcher that caches in the first folder that can be written, or else nowhere."""
+    with _configuring:
+        folders, usual = _kernel_folders(), numba.config.CACHE_DIR
         try:
-            compiled = super().load_overload(sig, target_context)
-        except Exception:  # a damaged file can fail to unpickle in any way; compiling again mends it
-            with contextlib.suppress(OSError):
-                self.flush()
-        if compiled is None:
-            for listener in compile_listeners:
-                listener()
-        return compiled
+            for folder in folders:
+                numba.config.CACHE_DIR = str(folder)  # numba reads it as it decorates, and not again
+                with contextlib.suppress(RuntimeError):  # raised when no folder at all is writable
+                    dispatcher = jit(cache=True)
+                    if Path(dispatcher.stats.cache_path).is_relative_to(folder):
+                        dispatcher.compile = functools.partial(_compile_mending, dispatcher, dispatcher.compile)
+                        return dispatcher
+        finally:
+            numba.config.CACHE_DIR = usual
+    return jit()
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+
+def _compile_mending(dispatcher: Any, compile: Callable[[Any], Any], signature: Any) -> Any:
+    """Loading can fail, and then saving; after that, numba has the kernel in memory."""
+    for _ in "load", "save":
+        try:
+            return compile(signature)
+        except errors.NumbaError:
+            raise
+        except Exception:  # a damaged file can fail to unpickle in any way
+            for file in Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.__name__}-*.nb[ic]"):
+                with contextlib.suppress(OSError):
+                    file.unlink()
+    return compile(signature)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function that Python calls: `@kernel`, or `@kernel(fastmath=True)`. It releases the GIL."""
     if function is None:
         return functools.partial(kernel, **options)
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    with contextlib.suppress(RuntimeError):  # raised when no folder at all is writable
-        dispatcher._cache = _SturdyCache(function)
+    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else _cached(jit))
     return dispatcher
 
 

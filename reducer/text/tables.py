@@ -16,7 +16,7 @@ import platformdirs
 
 from lm.base import store
 from lm.errors import InputError
-from native.jit import compile_listeners, fingerprint
+from native.jit import cache_folder, compile_listeners, fingerprint
 from native.text.crf import Crf
 from native.text.kinds import Alphabet, Spelling
 from reducer.text.alphabet import phrase_keys
@@ -33,7 +33,7 @@ class Tables(NamedTuple):
 
 @functools.cache
 def tables() -> Tables:
-    folder = platformdirs.user_cache_path("reduce") / f"tables-{_stamp()}"
+    folder = cache_folder(platformdirs.user_cache_path("reduce"), _KIND, _stamp())
     with contextlib.suppress(InputError, KeyError, TypeError):
         settings, arrays = store.load(folder, _KIND, _VERSION)
         if settings["checksum"] == _checksum(arrays):
@@ -79,8 +79,8 @@ def _stamp() -> str:
     here = Path(__file__).parent
     digest = hashlib.sha256(unicodedata.unidata_version.encode())
     digest.update((_pipeline().parent / "version.py").read_bytes())
-    digest.update(fingerprint(here / "alphabet.py") + fingerprint(here / "conversion.py"))
-    return digest.hexdigest()[:16]
+    digest.update(fingerprint(here / "alphabet.py", here / "conversion.py").encode())
+    return digest.hexdigest()
 
 
 def _checksum(arrays: store.Arrays) -> list[int]:

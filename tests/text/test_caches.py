@@ -1,10 +1,14 @@
 import importlib.util
+import os
+import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from native import jit
 from reducer.text import tables as module
 
 
@@ -49,16 +53,18 @@ def test_two_first_runs_leave_a_usable_cache(fresh_tables):
     assert not builds
 
 
-def test_an_upgrade_builds_new_tables(fresh_tables, monkeypatch):
+def test_an_upgrade_builds_new_tables_in_place_of_the_old(fresh_tables, tmp_path, monkeypatch):
     load, builds = fresh_tables
     load()
-    monkeypatch.setattr(module, "fingerprint", lambda path: b"another release")
+    monkeypatch.setattr(module, "fingerprint", lambda *paths: "another release")
     load()
     assert len(builds) == 2
+    assert len(list(tmp_path.glob("reduce/tables-*"))) == 1
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 def test_a_damaged_kernel_is_compiled_again(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(jit, "_kernel_folders", lambda: [tmp_path / "cache"])
     source = tmp_path / "doubling.py"
     source.write_text("from native.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n")
 
@@ -75,3 +81,41 @@ def test_a_damaged_kernel_is_compiled_again(tmp_path, monkeypatch, suffix):
     path.write_bytes(path.read_bytes()[:50])
     assert not run().stats.cache_hits
     assert run().stats.cache_hits
+
+
+@pytest.fixture
+def run_copy(tmp_path):
+    """Runs a kernel in a small copy of the package, and gives what it prints, after "compiling" if it did."""
+    package = tmp_path / "native"
+    package.mkdir()
+    shutil.copy(jit.__file__, package)
+    (package / "__init__.py").touch()
+    (package / "inner.py").write_text("from native.jit import step\n@step\ndef value():\n    return 1\n")
+    (package / "outer.py").write_text("from . import (jit, inner)\n@jit.kernel\ndef get():\n    return inner.value()\n")
+    script = (
+        "from native import jit, outer; jit.compile_listeners.append(lambda: print('compiling')); print(outer.get())"
+    )
+
+    def run(**variables):
+        usual = {"PYTHONPATH": "", "NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "user")}
+        command = [sys.executable, "-B", "-c", script]
+        return subprocess.check_output(command, cwd=tmp_path, env=os.environ | usual | variables, text=True).split()
+
+    return run
+
+
+def test_editing_what_a_kernel_inlines_replaces_the_cache(run_copy, tmp_path):
+    assert (run_copy(), run_copy()) == (["compiling", "1"], ["1"])
+    inner = tmp_path / "native" / "inner.py"
+    inner.write_text(inner.read_text().replace("1", "2"))
+    assert run_copy() == ["compiling", "2"]
+    assert len(list(tmp_path.glob("native/__pycache__/kernels-*"))) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache folder by XDG_CACHE_HOME")
+def test_kernels_are_cached_in_the_first_place_that_can_be_written(run_copy, tmp_path):
+    (tmp_path / "native" / "__pycache__").write_text("a file where the folder should be")
+    assert run_copy(XDG_CACHE_HOME=str(tmp_path / "native" / "__pycache__")) == ["compiling", "1"]
+    for home, variables in ("user/reduce", {}), ("chosen", {"NUMBA_CACHE_DIR": str(tmp_path / "chosen")}):
+        assert run_copy(**variables) == ["compiling", "1"]
+        assert list(tmp_path.glob(f"{home}/kernels-*/*/outer.get-*.nbc"))
