@@ -181,16 +181,7 @@ def import_command(checkpoint: str, vocab: str, output: str, **how: Any) -> None
 
 @main.command()
 @options.decode
-def decode(
-    files: tuple[str, ...],
-    model: str,
-    device: str,
-    format: str,
-    output: str | None,
-    field: str,
-    encoding: str,
-    **search: Any,
-) -> None:
+def decode(files: tuple[str, ...], model: str, device: str, format: str, output: str | None, **how: Any) -> None:
     """Run a bare pointer network.
 
     A line of tokens in gives a line of tokens out. Search options default to those that the model records.
@@ -201,10 +192,11 @@ def decode(
 
     explain_compiling()
     decoder, cut, missed = Decoder.load(model, device), 0, 0
+    texts = read_texts(files, field=how.pop("field"), encoding=how.pop("encoding"))
 
     def lines() -> Iterator[str]:
         nonlocal cut, missed
-        for decoded in decoder.decode(read_texts(files, field=field, encoding=encoding), **given(search)):
+        for decoded in decoder.decode(texts, **given(how)):
             cut += decoded.cut > 0
             missed += decoded.near_misses
             yield decoded.to_json() if format == "jsonl" else decoded.text

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
+from typing import Any
 
 from click import Choice, IntRange, argument, option, version_option
 
@@ -32,6 +33,10 @@ def named_field(flag: str, default: str, description: str) -> Decorator:
     return option(flag, type=utf8, default=default, show_default=True, metavar="NAME", help=description)
 
 
+def choice(flag: str, values: str, description: str, **how: Any) -> Decorator:
+    return option(flag, type=Choice(values.split("|")), help=description, **how)
+
+
 def planned(flag: str, kind: type, description: str) -> Decorator:
     """An option of `train-pointer`, whose default is the preset's."""
     return option(flag, type=kind, metavar="N" if kind is int else "X", help=description)
@@ -47,9 +52,7 @@ segmented_option = option(
     "--segmented", is_flag=True, help="A line is a sentence, and its tokens are taken exactly as they stand."
 )
 quiet_option = option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
-device_option = option(
-    "--device", type=Choice(["auto", "cpu", "cuda"]), default="auto", help="Where a pointer network runs."
-)
+device_option = choice("--device", "auto|cpu|cuda", "Where a pointer network runs.", default="auto")
 output_option = option(
     "-o", "--output", type=file_name, metavar="FILE", help="Write here; the file appears only when complete."
 )
@@ -59,25 +62,19 @@ search_options = together(
     option("--min-steps", type=int, metavar="N", help="Fewest tokens in an output.  [default: 3]"),
     option("--max-steps", type=int, metavar="N", help="Most tokens in an output.  [default: 25]"),
     option("--max-source", type=int, metavar="N", help="Tokens of a source that are read.  [default: 50]"),
-    option(
+    choice(
         "--coverage-rule",
-        type=Choice(["upstream", "training"]),
-        help="Update coverage as pointer_summarizer decodes, or as it trains.  [default: upstream]",
+        "upstream|training",
+        "Update coverage as pointer_summarizer decodes, or as it trains.  [default: upstream]",
     ),
 )
 input_options = together(
     encoding_option,
-    option(
-        "--input-format",
-        type=Choice(["text", "jsonl", "csv", "tsv", "srt", "vtt"]),
-        help="Where the name does not tell it.",
-    ),
+    choice("--input-format", "text|jsonl|csv|tsv|srt|vtt", "Where the name does not tell it."),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )
 seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="For what is drawn at random.")
-table_format_option = option(
-    "--format", type=Choice(["text", "json"]), default="text", help="json gives a line for each system."
-)
+table_format_option = choice("--format", "text|json", "json gives a line for each system.", default="text")
 systems_options = together(
     argument("outputs", nargs=-1),
     named_field("--field", "reduced", "Where OUTPUTS are records, their field."),
@@ -104,36 +101,19 @@ shorten = together(
     option("--max-cps", type=float, metavar="N", help="Shorten subtitles to N characters a second."),
     option("--line-width", type=int, metavar="N", help="Of a shortened cue, in characters.  [default: 42]"),
     option("--max-lines", type=int, metavar="N", help="Of a shortened cue.  [default: 2]"),
-    option(
-        "--per",
-        type=Choice(["sentence", "line"]),
-        default="sentence",
-        help="What the length applies to.  [default: sentence]",
-    ),
+    choice("--per", "sentence|line", "What the length applies to.  [default: sentence]", default="sentence"),
     option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable."),
     lines_option,
-    option(
-        "--method",
-        type=Choice(["viterbi", "paper", "pointer"]),
-        default="viterbi",
-        help="How the cuts are chosen.  [default: viterbi]",
-    ),
+    choice("--method", "viterbi|paper|pointer", "How the cuts are chosen.  [default: viterbi]", default="viterbi"),
     option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one."),
     option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one."),
     device_option,
-    option(
-        "--format",
-        type=Choice(["text", "jsonl", "diff", "html"]),
-        help="diff and html show the cuts.  [default: as the input]",
-    ),
+    choice("--format", "text|jsonl|diff|html", "diff and html show the cuts.  [default: as the input]"),
     corpus_options,
     version_option(package_name="reduce", prog_name="reduce"),
 )
 segment = together(
-    files_argument,
-    option("--tags", is_flag=True, help="Write each word as word/TAG."),
-    lines_option,
-    corpus_options,
+    files_argument, option("--tags", is_flag=True, help="Write each word as word/TAG."), lines_option, corpus_options
 )
 train_lm = together(
     files_argument,
@@ -163,8 +143,7 @@ score = together(
     encoding_option,
 )
 map_lm = together(
-    argument("model"),
-    option("-o", "--output", required=True, metavar="DIR", help="The folder to write, for --lm."),
+    argument("model"), option("-o", "--output", required=True, metavar="DIR", help="The folder to write, for --lm.")
 )
 train_topics = together(
     files_argument,
@@ -211,12 +190,10 @@ pairs = together(
 train_pointer = together(
     argument("pairs"),
     model_output_option,
-    option("--preset", type=Choice(["paper", "small"]), help="small suits a CPU.  [default: paper]"),
-    option("--network", type=Choice(["pointer", "seq2seq"]), help="[default: pointer]"),
-    option(
-        "--coverage",
-        type=Choice(["late", "start", "none"]),
-        help="In a last phase, throughout, or never.  [default: late; none for seq2seq]",
+    choice("--preset", "paper|small", "small suits a CPU.  [default: paper]"),
+    choice("--network", "pointer|seq2seq", "[default: pointer]"),
+    choice(
+        "--coverage", "late|start|none", "In a last phase, throughout, or never.  [default: late; none for seq2seq]"
     ),
     option("--model", metavar="DIR", help="Start from this network."),
     option("--resume", is_flag=True, help="Carry on an interrupted run with the same -o."),
@@ -226,7 +203,7 @@ train_pointer = together(
     planned("--max-source", int, "Tokens read.  [50]"),
     planned("--max-target", int, "Tokens written.  [25]"),
     planned("--batch", int, "Pairs in a step.  [32]"),
-    option("--optimiser", type=Choice(["adagrad", "adam"]), help="[adagrad]"),
+    choice("--optimiser", "adagrad|adam", "[adagrad]"),
     planned("--rate", float, "The learning rate.  [0.15]"),
     planned("--coverage-rate", float, "The learning rate with coverage.  [0.1]"),
     option("--decay/--no-decay", default=None, help="Lower the rate to 0 over the second half of the steps.  [no]"),
@@ -255,7 +232,7 @@ decode = together(
     option("--model", required=True, metavar="DIR", help="A folder from `reduce train-pointer` or `import`."),
     search_options,
     device_option,
-    option("--format", type=Choice(["text", "jsonl"]), default="text", help="jsonl adds ids and scores."),
+    choice("--format", "text|jsonl", "jsonl adds ids and scores.", default="text"),
     output_option,
     field_option,
     encoding_option,
