@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from reducer.console import options
-from reducer.console.group import Commands, explain_compiling, note
+from reducer.console.group import Commands, note
 
 main = Commands(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 
@@ -21,7 +21,6 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: bool, **how: Any) -> None:
     from reducer.jobs.running import run
 
-    explain_compiling()
     summary = run(job, files, output, progress=not quiet, **how)
     if summary.flagged or (not quiet and (files or output)):
         note(summary)
@@ -77,7 +76,6 @@ def train_lm_command(files: tuple[str, ...], output: str, quiet: bool, **how: An
     """
     from reducer.ngrams import train_lm
 
-    explain_compiling()
     summary = train_lm(files, output, show_progress=not quiet and sys.stderr.isatty(), **how)
     for message in summary.notes if quiet else [*summary.notes, f"{output}: {summary}"]:
         note(message)
@@ -93,7 +91,6 @@ def score(files: tuple[str, ...], lm: str, **how: Any) -> None:
     """
     from reducer.ngrams import score_files
 
-    explain_compiling()
     note(score_files(lm, files, sys.stdout, **how))
 
 
@@ -107,7 +104,6 @@ def map_lm(model: str, output: str) -> None:
     from lm.base.store import check_replaceable
     from lm.model import LanguageModel
 
-    explain_compiling()
     check_replaceable(output)
     LanguageModel.load(model).save(output)
 
@@ -121,7 +117,6 @@ def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> Non
     """
     from reducer.topics.training import train_topics
 
-    explain_compiling()
     note(train_topics(files, output, **how))
 
 
@@ -134,7 +129,6 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
     """
     from reducer.training.adapting import adapt
 
-    explain_compiling()
     note(adapt(files, output, **how))
 
 
@@ -147,7 +141,6 @@ def pairs(files: tuple[str, ...], output: str, no_filter: bool, **how: Any) -> N
     """
     from reducer.pointer.training.pairs import NO_FILTER, Filter, make_pairs
 
-    explain_compiling()
     usual = vars(NO_FILTER if no_filter else Filter())
     rules = Filter(**usual | given({name: how.pop(name) for name in usual}))
     click.echo(make_pairs(files, output, rules, **how))
@@ -190,7 +183,6 @@ def decode(files: tuple[str, ...], model: str, device: str, format: str, output:
     from reducer.formats.reading import read_texts
     from reducer.pointer.decoding import Decoder
 
-    explain_compiling()
     decoder, cut, missed = Decoder.load(model, device), 0, 0
     texts = read_texts(files, field=how.pop("field"), encoding=how.pop("encoding"))
 
@@ -218,7 +210,6 @@ def evaluate(outputs: tuple[str, ...], format: str, plot: str | None, resamples:
     from reducer.evaluation import reports, rouge
     from reducer.evaluation.systems import Files
 
-    explain_compiling()
     if plot:
         reports.check_plot(plot)
     files = Files(outputs or ["-"], **how)

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import logging
 import os
 import shutil
 import threading
@@ -18,14 +19,16 @@ _PACKAGE = Path(__file__).resolve().parent
 _configuring = threading.Lock()
 _kernels: set[Any] = set()
 
-# Called before a kernel is compiled rather than loaded, so that a command can explain the wait.
-compile_listeners: list[Callable[[], None]] = []
+
+@functools.cache
+def explain_wait() -> None:
+    logging.getLogger(__name__).info("first run: compiling; later runs will start at once")
 
 
 class _Compiling(event.Listener):
     def on_start(self, started: Any) -> None:
-        for listener in compile_listeners if started.data["dispatcher"] in _kernels else ():
-            listener()
+        if started.data["dispatcher"] in _kernels:
+            explain_wait()
 
     def on_end(self, ended: Any) -> None:
         pass

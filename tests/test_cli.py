@@ -227,14 +227,12 @@ def test_progress_is_shown_on_a_terminal():
     os.close(screen)
 
 
-def test_compiling_is_explained_once(capsys):
-    from native.jit import compile_listeners
-    from reducer.console.group import explain_compiling
+def test_compiling_is_explained_once(reduce, monkeypatch):
+    from native.jit import explain_wait
 
-    explain_compiling()
-    for listener in compile_listeners * 3:
-        listener()
-    assert capsys.readouterr().err.count("first run") == 1
+    explain_wait.cache_clear()
+    monkeypatch.setattr(main.commands["segment"], "callback", lambda **_: [explain_wait() for _ in range(3)])
+    assert reduce("segment").stderr.count("first run") == 1
 
 
 def test_help_lists_the_commands_and_imports_nothing_heavy():

@@ -2,7 +2,6 @@
 
 import atexit
 import difflib
-import functools
 import gc
 import io
 import logging
@@ -35,7 +34,8 @@ class Commands(click.Group):
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-        logging.getLogger("reducer").handlers = [_Notes()]
+        logging.getLogger("reducer").handlers = logging.getLogger("native").handlers = [_Notes()]
+        logging.getLogger("native").setLevel(logging.INFO)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
         # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.
         gc.set_threshold(100_000)
@@ -103,10 +103,3 @@ class _Notes(logging.Handler):
 def _fail(message: str, status: int, error: BaseException | None = None) -> NoReturn:
     note(" ".join("; ".join([message, *getattr(error, "__notes__", [])]).splitlines()))
     sys.exit(status)
-
-
-def explain_compiling() -> None:
-    """Say once why this run is slow, if it turns out to be the first."""
-    from native.jit import compile_listeners
-
-    compile_listeners[:] = [functools.cache(lambda: note("first run: compiling; later runs will start at once"))]

@@ -16,7 +16,7 @@ import platformdirs
 
 from lm.base import store
 from lm.errors import InputError
-from native.jit import cache_folder, compile_listeners, fingerprint
+from native.jit import cache_folder, explain_wait, fingerprint
 from native.text.crf import Crf
 from native.text.kinds import Alphabet, Spelling
 from reducer.text.alphabet import phrase_keys
@@ -90,8 +90,7 @@ def _checksum(arrays: store.Arrays) -> list[int]:
 def _build() -> Tables:
     from reducer.text import alphabet, conversion
 
-    for listener in compile_listeners:
-        listener()
+    explain_wait()
     pipeline, letters = _pipeline(), alphabet.build_alphabet()
     return Tables(
         letters,

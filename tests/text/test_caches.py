@@ -92,9 +92,8 @@ def run_copy(tmp_path):
     (package / "__init__.py").touch()
     (package / "inner.py").write_text("from native.jit import step\n@step\ndef value():\n    return 1\n")
     (package / "outer.py").write_text("from . import (jit, inner)\n@jit.kernel\ndef get():\n    return inner.value()\n")
-    script = (
-        "from native import jit, outer; jit.compile_listeners.append(lambda: print('compiling')); print(outer.get())"
-    )
+    script = "import logging, sys; logging.basicConfig(level='INFO', stream=sys.stdout, format='compiling%(msg).0s')"
+    script += "; from native import outer; print(outer.get())"
 
     def run(**variables):
         usual = {"PYTHONPATH": "", "NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "user")}
