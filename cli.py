@@ -28,16 +28,7 @@ def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: b
 
 @main.default_command
 @options.shorten
-def shorten(
-    files: tuple[str, ...],
-    lines: bool,
-    method: str,
-    model: str | None,
-    lm: str | None,
-    device: str,
-    format: str | None,
-    **rest: Any,
-) -> None:
+def shorten(files: tuple[str, ...], **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
     FILES are text, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any, standard
@@ -52,7 +43,8 @@ def shorten(
     split_options(limits)
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    run_corpus(Reducing(limits, lines, format, method, model, lm, device, colour, to_file), files, **rest)
+    how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device")}
+    run_corpus(Reducing(limits, colour=colour, to_file=to_file, **how), files, **rest)
 
 
 @main.command()

@@ -25,7 +25,7 @@ def arpa_writer(path: StrPath) -> Iterator[Callable[[Estimate], None]]:
         yield partial(_write_arpa, stream, partial(pack, path, quick=True))
 
 
-def _write_arpa(stream: IO[bytes], pack: Callable[[Any], Any], estimate: Estimate) -> None:
+def _write_arpa(stream: IO[bytes], packed: Callable[[Any], bytes], estimate: Estimate) -> None:
     spellings = code_units(estimate.lexicon.spelled())
     starts = word_starts(spellings)
 
@@ -36,17 +36,17 @@ def _write_arpa(stream: IO[bytes], pack: Callable[[Any], Any], estimate: Estimat
             text = np.empty(room, np.uint8)
             lines, size = print_ngrams(rows, probs, backoffs, spellings, starts, text)
             if lines:
-                pieces.append(pack(text[:size].data))
+                pieces.append(packed(text[:size].data))
             rows, probs, backoffs, room = rows[lines:], probs[lines:], backoffs[lines:], 2 * room
         return pieces
 
     counts = "".join(f"ngram {order}={count}\n" for order, count in enumerate(estimate.counts, 1))
-    stream.write(pack(f"\\data\\\n{counts}".encode()))
+    stream.write(packed(f"\\data\\\n{counts}".encode()))
     for order in range(1, estimate.order + 1):
-        stream.write(pack(b"\n\\%d-grams:\n" % order))
+        stream.write(packed(b"\n\\%d-grams:\n" % order))
         for pieces in estimate.each_block(order, print_block):
             stream.writelines(pieces)
-    stream.write(pack(b"\n\\end\\\n"))
+    stream.write(packed(b"\n\\end\\\n"))
 
 
 def build_contents(estimate: Estimate) -> Contents:

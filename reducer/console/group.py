@@ -23,8 +23,10 @@ class Commands(click.Group):
     """Runs its default command unless the first argument names another, and reports each error in one line."""
 
     def default_command(self, function: Callable[..., None]) -> click.Command:
-        self._default = click.command(cls=_DefaultCommand, context_settings=self.context_settings)(function)
-        self._default.group = self
+        class Default(click.Command):
+            format_epilog = self.format_commands
+
+        self._default = click.command(cls=Default, context_settings=self.context_settings)(function)
         return self._default
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -82,13 +84,6 @@ class Commands(click.Group):
             raise click.UsageError(f"{name}: no such file or command; did you mean `reduce {close[0]}`?")
         if len(name.split()) > 3 and not os.path.splitext(name)[1].strip("."):
             raise click.UsageError(f'{name}: no such file; to reduce a sentence, write echo "..." | reduce')
-
-
-class _DefaultCommand(click.Command):
-    group: Commands
-
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        self.group.format_commands(ctx, formatter)
 
 
 def note(message: object) -> None:

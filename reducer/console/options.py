@@ -29,7 +29,7 @@ def together(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda wrapped, add: add(wrapped), reversed(decorators), command)
 
 
-def named_field(flag: str, default: str, description: str) -> Decorator:
+def named(flag: str, default: str, description: str) -> Decorator:
     return option(flag, type=utf8, default=default, show_default=True, metavar="NAME", help=description)
 
 
@@ -43,10 +43,8 @@ def planned(flag: str, kind: type, description: str) -> Decorator:
 
 
 files_argument = argument("files", nargs=-1)
-field_option = named_field("--field", "text", "The JSONL field or table column.")
-encoding_option = option(
-    "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark.  [default: utf-8]"
-)
+field_option = named("--field", "text", "The JSONL field or table column.")
+encoding_option = named("--encoding", "utf-8", "Of input without a byte-order mark.")
 lines_option = option("--lines", is_flag=True, help="Take each line as exactly one sentence.")
 segmented_option = option(
     "--segmented", is_flag=True, help="A line is a sentence, and its tokens are taken exactly as they stand."
@@ -77,9 +75,9 @@ seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="F
 table_format_option = choice("--format", "text|json", "json gives a line for each system.", default="text")
 systems_options = together(
     argument("outputs", nargs=-1),
-    named_field("--field", "reduced", "Where OUTPUTS are records, their field."),
-    named_field("--reference-field", "reference", "The same for --reference; it may hold a list."),
-    named_field("--source-field", "text", "The same for --source."),
+    named("--field", "reduced", "Where OUTPUTS are records, their field."),
+    named("--reference-field", "reference", "The same for --reference; it may hold a list."),
+    named("--source-field", "text", "The same for --source."),
     encoding_option,
 )
 corpus_options = together(
@@ -149,7 +147,7 @@ train_topics = together(
     files_argument,
     model_output_option,
     field_option,
-    named_field("--topic-field", "topic", "The field naming the topic."),
+    named("--topic-field", "topic", "The field naming the topic."),
     option(
         "--by-topic/--pooled",
         default=True,
@@ -162,7 +160,7 @@ train = together(
     files_argument,
     model_output_option,
     field_option,
-    named_field("--reduced-field", "reduced", "Your reduction's field."),
+    named("--reduced-field", "reduced", "Your reduction's field."),
     option("--model", metavar="DIR", help="Start from this model.  [default: the bundled one]"),
     option("--epochs", type=IntRange(min=1), metavar="N", help="Passes over the pairs."),
     encoding_option,
@@ -182,8 +180,8 @@ pairs = together(
     option("--no-filter", is_flag=True, help="Apply only those of the four rules above that are given."),
     option("--dev", type=float, default=0.05, show_default=True, metavar="R", help="The share for dev.jsonl."),
     option("--test", type=float, default=0.05, show_default=True, metavar="R", help="The share for test.jsonl."),
-    named_field("--sapo-field", "sapo", "The field of the lead."),
-    named_field("--title-field", "title", "The field of the title."),
+    named("--sapo-field", "sapo", "The field of the lead."),
+    named("--title-field", "title", "The field of the title."),
     option("--segmented/--raw", default=None, help="Whether words are joined by _.  [default: as each record looks]"),
     input_options,
 )

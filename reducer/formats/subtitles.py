@@ -75,16 +75,15 @@ class SubtitleBlock(Block):
         if header and not places and not webvtt:
             raise InputError(f"{self.name}: has no line of times, such as 00:01:02,500 --> 00:01:04,000")
         for number, (times, following) in enumerate(pairwise([*places, len(lines)]), 1):
-            before = lines[times - 1].strip() if times else ""
+            place, before = f"{self.name} line {times + 1}", lines[times - 1].strip() if times else ""
             match = (_VTT_TIMES if webvtt else _SRT_TIMES).match(lines[times])
             if not match or (number > 1 and before and not webvtt and not _NUMBER.fullmatch(before)):
-                fault = "cannot read these times, or no blank line comes before"
-                raise InputError(f"{self.name} line {times + 1}: {fault}")
+                raise InputError(f"{place}: cannot read these times, or no blank line comes before")
             body = (_webvtt_body if webvtt else _srt_body)(lines[times + 1 : following], following == len(lines))
-            shown = [place for place, line in enumerate(body) if line.strip()]
+            shown = [index for index, line in enumerate(body) if line.strip()]
             first, end = (shown[0], shown[-1] + 1) if shown else (0, 0)
             if len((text := "\n".join(body[first:end])).strip()) > MAX_CUE_CHARS:
-                raise InputError(f"{self.name} line {times + 1}: a cue may have at most {MAX_CUE_CHARS:,} characters")
+                raise InputError(f"{place}: a cue may have at most {MAX_CUE_CHARS:,} characters")
             cue = Cue(_seconds(match.groups("")[:4], webvtt), _seconds(match.groups("")[4:], webvtt), text)
             label = before if times < 2 or not lines[times - 2].strip() else ""
             yield Located(cue, label or str(number), times, times + 1 + first)
