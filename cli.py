@@ -39,12 +39,24 @@ def shorten(files: tuple[str, ...], **rest: Any) -> None:
 
     main.explain_missing(files)
     names = "ratio", "max_words", "max_chars", "max_cps", "line_width", "max_lines", "per", "keep"
-    limits = given({name: rest.pop(name) for name in names})
+    limits = given({name: rest.pop(name) for name in (*names, "max_risk", "alternatives")})
     split_options(limits)
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device")}
+    how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
     run_corpus(Reducing(limits, colour=colour, to_file=to_file, **how), files, **rest)
+
+
+@main.command()
+@options.explain
+def explain(sentence: str) -> None:
+    """Show a sentence's words, tags and cues, and the rules that guard it.
+
+    To ask about one cut, write it [-so-] in SENTENCE.
+    """
+    from reducer.views import explaining
+
+    click.echo(explaining.explain(sentence))
 
 
 @main.command()

@@ -34,12 +34,15 @@ def save(folder: StrPath, kind: str, version: int, settings: Mapping[str, Any], 
 
 
 def load(folder: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
-    """The settings and the arrays, mapped copy-on-write so that kernels see one array type. Earlier versions open too."""
+    """The settings and the arrays, mapped copy-on-write so that kernels see one array type.
+
+    `version` is the latest, and earlier ones open too.
+    """
     manifest = read_manifest(folder)
     if manifest["kind"] != kind:
         raise InputError(f"{folder}: holds a {manifest['kind']} model, where a {kind} model is needed")
     if manifest["version"] not in range(1, version + 1):
-        raise InputError(f"{folder}: has format version {manifest['version']}; this release reads up to {version}")
+        raise InputError(f"{folder}: has format version {manifest['version']}; this release reads 1 to {version}")
     arrays = {}
     for name in manifest["arrays"]:
         path = Path(folder, f"{name}.npy")

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -11,8 +12,13 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
+# Set where the user, or a pool of workers, has already divided the cores.
+core_limit: ContextVar[int | None] = ContextVar("core_limit", default=None)
+
+
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, core_limit.get() or cores)
 
 
 def map_in_order(

@@ -8,6 +8,7 @@ from native.hashing import BASE, find
 from native.jit import kernel, step
 from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
 
+_IMPORTED = {*vars(), "_IMPORTED"}
 (
     NEGATION,  # sticks to its own predicate
     FRAME,  # limits the rest of its clause: a hedge, a plan, a refusal, a purpose
@@ -64,6 +65,7 @@ from native.text.kinds import CAPS, COMMA, TITLE, VERB, Units
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
 ) = (1 << bit for bit in range(54))
+KINDS = {name: bit for name, bit in vars().items() if name.isupper() and name not in _IMPORTED}
 
 PLAIN = 0
 UNFINISHED = -1  # in place of the kinds of what is only the start of a phrase

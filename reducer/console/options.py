@@ -7,6 +7,8 @@ from typing import Any
 
 from click import Choice, IntRange, argument, option, version_option
 
+from reducer.budget import DEFAULT_RISK
+
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
@@ -93,7 +95,7 @@ corpus_options = together(
 
 shorten = together(
     files_argument,
-    option("--ratio", type=float, metavar="R", help="Keep this share of the topic words.  [default: 0.6]"),
+    option("--ratio", type=float, metavar="R", help="Aim at this share of the words.  [default: 0.6]"),
     option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables)."),
     option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included."),
     option("--max-cps", type=float, metavar="N", help="Shorten subtitles to N characters a second."),
@@ -101,6 +103,19 @@ shorten = together(
     option("--max-lines", type=int, metavar="N", help="Of a shortened cue.  [default: 2]"),
     choice("--per", "sentence|line", "What the length applies to.  [default: sentence]", default="sentence"),
     option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable."),
+    option(
+        "--max-risk",
+        type=float,
+        metavar="P",
+        help=f"Keep words to stay under this chance of a fault, or else flag it.  [default: {DEFAULT_RISK}]",
+    ),
+    choice(
+        "--effort",
+        "fast|auto|best",
+        "Ask the large network never, where it matters, or always.  [default: auto]",
+        default="auto",
+    ),
+    option("--alternatives", type=int, metavar="N", help="Give up to N different reductions, each with its risk."),
     lines_option,
     choice("--method", "viterbi|paper|pointer", "How the cuts are chosen.  [default: viterbi]", default="viterbi"),
     option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one."),
@@ -110,6 +125,7 @@ shorten = together(
     corpus_options,
     version_option(package_name="reduce", prog_name="reduce"),
 )
+explain = argument("sentence", type=utf8)
 segment = together(
     files_argument, option("--tags", is_flag=True, help="Write each word as word/TAG."), lines_option, corpus_options
 )

@@ -8,13 +8,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 from lm.base.files import StrPath, plain_suffix
-from lm.base.threads import usable_cores
+from lm.base.threads import core_limit, usable_cores
 from lm.errors import InputError
 from reducer.formats import output
 from reducer.formats.block import Block, check_problems, log_skipped
@@ -171,7 +172,9 @@ def _outcomes(
             spread = workers.on_threads if work.job.threaded else partial(workers.in_processes, may_fork=not on_gpu)
             yield from spread(work, chain([batch], batches), count)
             return
-        yield work(batch)
+        context = copy_context()
+        context.run(core_limit.set, jobs)
+        yield context.run(work, batch)
         done += sum(block.size for block in batch)
 
 

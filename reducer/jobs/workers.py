@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
-from lm.base.threads import in_order
+from lm.base.threads import core_limit, in_order
 from lm.errors import InputError
 from reducer.extras import require
 
@@ -81,6 +81,7 @@ def _start_worker() -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
+    core_limit.set(1)
     gc.freeze()  # a collection would touch, and so copy, every page shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

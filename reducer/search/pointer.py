@@ -8,10 +8,10 @@ import numpy as np
 from lm.base.files import StrPath
 from lm.errors import InputError
 from native.hashing import build_table, find_all
-from native.pointer.guided import Guide, Words
+from native.pointer.guided import Guide, SourceWords
 from native.pointer.ids import UNKNOWN
 from native.pointer.layers import Layers
-from native.pointer.network import Network
+from native.pointer.network import ForwardPass
 from native.pointer.search import plan_batches, search
 from native.search.lattice import empty_lattice
 from native.text import kinds
@@ -61,7 +61,7 @@ class Pointer(Method):
         # Where the default method finds that no true sentence fits, the network is not asked for one.
         failed = (default.status != OK).repeat(np.diff(task.sentence_pieces)) | (limits == 0)
         kept = np.ones(len(lengths), np.bool_)
-        words = Words(
+        words = SourceWords(
             self._ids(batch),
             batch.words.key,
             lengths,
@@ -80,14 +80,14 @@ class Pointer(Method):
         methods = np.where(gave_way, self.scorer.name, "pointer").tolist()
         return Selection(tidied(batch, kept), default.status, methods)
 
-    def _search(self, task: Task, words: Words, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
+    def _search(self, task: Task, words: SourceWords, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
         """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""
         settings, is_predicate = self._model.settings, task.batch.is_predicate
         lattice = empty_lattice(task.bounds[pieces], task.bounds[pieces + 1])
         start_arcs(task, lattice, np.zeros(len(words.ids), np.float32))
         guide = Guide(lattice, words, rounded_up(LEAST_USE * limits[pieces]), limits[pieces])
         sources = [words.ids[first:end] for first, end in zip(lattice.first, lattice.end, strict=True)]
-        network = Network(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
+        network = ForwardPass(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
         ranked = search(
             partial(guide.propose, network, settings.beam), len(pieces), settings.beam, 0, len(sources[0]) + 1
         )

@@ -5,7 +5,7 @@ import json
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from lm.base.lines import in_groups
 from native.text import kinds
 from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches
-from reducer.text.rebuilding import Selection, build_results
+from reducer.text.rebuilding import tidied, write
 from reducer.text.segmenting import unsegment
 from reducer.training.examples import SPANS_STYLE, VCC_STYLE, Example, from_cuts, from_levels, from_pairs, parse_marked
 
@@ -97,8 +97,8 @@ def spoken_sentences(data: Path, examples: Sequence[Example], quoted: int) -> li
     for some in in_groups(examples, 1000):
         batch = analyse([example.text for example in some], WHOLE_TEXTS)
         for level in 0, 1:
-            kept = Selection(np.concatenate([example.kept[level] for example in some]), np.zeros(len(some), np.int64))
-            sample.update(result.text for result in build_results(batch, kept, [""] * len(some)))
+            written = write(batch, tidied(batch, np.concatenate([example.kept[level] for example in some])))
+            sample.update(written.text[start:end] for start, end in pairwise(written.ends))
     bodies = (
         row["body"] for name in ("news-topics", "news-segmented") for row in training_rows(data / f"{name}.jsonl.xz")
     )

@@ -1,8 +1,7 @@
-"""The small network in torch, and its distillation from the teacher's scores."""
+"""The small network in torch, and its first word vectors."""
 
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,13 +15,12 @@ from native.hashing import build_table, find_all
 from native.network.recurrent import END_ROW, START_ROW
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
 from native.text.sentences import WHOLE_TEXTS
+from reducer.model.network import knows_hazards
 from reducer.model.small import Features
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.counting import WordCounts
 from reducer.text.tables import pack_words, unpack_words
-from reducer.training.arcs import ArcHead, divergence, in_style, path_loss
-from reducer.training.examples import Example
-from reducer.training.loop import fit, length_batches
+from reducer.training.arcs import ArcHead
 
 _WORDS, _SYLLABLES, _LEAST_COUNT = 36_000, 6_000, 5
 _CONTEXTS, _VECTOR_LENGTH = 3_000, 3.0
@@ -41,7 +39,11 @@ class Student(nn.Module):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Student":
         student = cls(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
-        student.load_state_dict({name: torch.tensor(arrays[name]) for name in student.state_dict()})
+        if not knows_hazards(arrays):
+            nn.init.zeros_(student.head.deleted.weight).requires_grad_(False)
+        student.load_state_dict(
+            {name: torch.tensor(arrays.get(name, own.numpy())) for name, own in student.state_dict().items()}
+        )
         return student
 
     def to_arrays(self) -> Arrays:
@@ -103,50 +105,3 @@ def _word_vectors(ids: np.ndarray, count: int) -> Tensor:
     vectors = TruncatedSVD(EMBEDDING, random_state=0).fit_transform(normalize(hstack(blocks, format="csr")))
     vectors -= vectors.mean(axis=0)
     return torch.from_numpy(normalize(vectors) * _VECTOR_LENGTH)
-
-
-def distil(
-    student: Student,
-    texts: Sequence[str],
-    arcs: np.ndarray,
-    epochs: int,
-    checkpoint: Path | None = None,
-    rate: float = 5e-3,
-) -> Student:
-    """Match the teacher's distribution over paths, in a random style and with a random reward for each word."""
-    sentences = student.describe(texts)
-    lengths = np.array([len(sentence) for sentence in sentences])
-    offsets = np.concatenate(([0], ((lengths + 2) * (lengths + 1) // 2).cumsum()))
-    if offsets[-1] != len(arcs):
-        raise ValueError("the teacher scored these sentences as other words; score them again")
-
-    def backward(chosen: np.ndarray) -> float:
-        count, size = len(chosen), lengths[chosen[0]] + 2
-        wanted = torch.zeros(count, size, size, 2)
-        i, j = torch.triu_indices(size, size, 1)
-        wanted[:, i, j] = torch.from_numpy(np.stack([arcs[offsets[k] : offsets[k + 1]] for k in chosen])).float()
-        style, reward = torch.rand(count) * 0.8 - 0.3, torch.rand(count, 1, 1) * 1.8 - 1.1
-        scores = in_style(student([sentences[k] for k in chosen]), style) + reward
-        loss = divergence(scores, in_style(wanted, style) + reward, torch.full((count,), size - 2))
-        loss.backward()
-        return loss.item()
-
-    optimiser = torch.optim.AdamW(student.parameters(), lr=rate, weight_decay=0.03, fused=True)
-    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, checkpoint)
-    return student
-
-
-def fine_tune(student: Student, examples: Sequence[Example], epochs: int, rate: float = 1e-3) -> Student:
-    """Train on reference reductions."""
-    torch.manual_seed(0)
-    sentences = student.describe([example.text for example in examples])
-
-    def backward(chosen: np.ndarray) -> float:
-        scores = in_style(student([sentences[k] for k in chosen]), torch.tensor([examples[k].style for k in chosen]))
-        loss = path_loss(scores, torch.full((len(chosen),), scores.shape[1] - 2), [examples[k].kept for k in chosen])
-        loss.backward()
-        return loss.item()
-
-    steps = length_batches([len(sentence) for sentence in sentences], 16, epochs, exact=True)
-    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward)
-    return student
