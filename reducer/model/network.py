@@ -23,6 +23,7 @@ class Network(ABC):
         if not self.knows_hazards:
             blanks = {name: np.zeros(shape) for name, shape in head_shapes(inputs, width, hazards=True).items()}
             arrays = blanks | arrays | {"head.hazard.bias": np.full(HAZARDS, _NO_HAZARD)}
+        arrays = {name: array.astype(np.float64) for name, array in arrays.items() if name.startswith("head.")}
         mixture = scale * np.array([1, style])
         keep, cut = (mixture @ arrays[f"head.{name}.weight"] for name in ("keep", "cut"))
         rows = [arrays["head.ends.weight"], DELETED_WEIGHT * arrays["head.deleted.weight"], keep]

@@ -36,7 +36,7 @@ def to_arrays(teacher: Teacher, sample: Sequence[str]) -> Arrays:
     positions = embeddings.position_embeddings.weight[PADDING + 1 :] + embeddings.token_type_embeddings.weight[0]
     return {
         **{name: np.array(stack) for name, stack in stacks.items()},
-        **{f"head.{name}": weight.numpy() for name, weight in teacher.head.state_dict().items()},
+        **{f"head.{name}": weight.half().numpy() for name, weight in teacher.head.state_dict().items()},
         "embeddings": rounded,
         "embedding_units": units,
         "positions": positions[:POSITIONS].half().numpy(),

@@ -17,13 +17,23 @@ from native.text import kinds
 from native.text.sentences import WHOLE_TEXTS
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.rebuilding import tidied, write
-from reducer.text.segmenting import unsegment
-from reducer.training.examples import SPANS_STYLE, VCC_STYLE, Example, from_cuts, from_levels, from_pairs, parse_marked
+from reducer.training.examples import (
+    REFERENCE,
+    SPANS_STYLE,
+    VCC_STYLE,
+    Example,
+    from_cuts,
+    from_levels,
+    from_pairs,
+    parse_marked,
+)
 
 # Every twentieth article or spoken line is never trained on, and neither is every fourth cluster of VCC.
 _HELD_OUT_ROWS = 20
 _HELD_OUT_CLUSTERS = 4
 _ASIDE = 32
+_TUNING_ROWS = 10
+_LABELLED_FILES = ("judged-train", "judged-dev", "spans-genres")
 _MOST_WORDS = 70
 # Frames and speech are where reductions go wrong, so sentences with them are sampled more often.
 _HARD = re.compile(
@@ -31,8 +41,6 @@ _HARD = re.compile(
     r"bác bỏ|từ chối|theo lời|nhận định|lo ngại|hy vọng|dự báo|đề xuất|tưởng|tôi|mình|nhé)\b|, theo |\?",
     re.IGNORECASE,
 )
-_QUOTATION = re.compile(r"[“\"]([^“”\"]{25,600})[”\"]")
-_PERSONAL = re.compile(r"\b(tôi|em|tao|mày|mình|cháu|tui|ạ|nhé|đâu|chứ|đấy|lắm|thôi)\b|[?!]", re.IGNORECASE)
 
 
 def rows(path: Path) -> Iterator[dict[str, Any]]:
@@ -57,16 +65,12 @@ def vcc(data: Path, *, held_out: bool) -> list[dict[str, Any]]:
 
 def labelled_examples(data: Path, labels: Path) -> tuple[list[Example], list[Example]]:
     """Those that train the teacher, and those set aside to fit the weights of the score's terms."""
-
-    @functools.cache
-    def articles(name: str) -> list[dict[str, Any]]:
-        return list(rows(data / f"{name}.jsonl.xz"))
-
     marked = [(row["text"], row["levels"]) for row in rows(data / "spans-train.jsonl")]
     marked += [parse_marked(line) for line in (labels / "written.txt").read_text(encoding="utf-8").splitlines()]
-    for row in rows(labels / "news.jsonl"):
-        levels = "".join(str(level) * count for level, count in row["levels"])
-        marked.append((articles(row["file"])[row["row"]][row["field"]][row["start"] :][: len(levels)], levels))
+    news = [
+        row | {"end": row["start"] + sum(count for _, count in row["levels"])} for row in rows(labels / "news.jsonl")
+    ]
+    marked += [(row["text"], "".join(str(level) * n for level, n in row["levels"])) for row in located(data, news)]
     examples = from_levels(*zip(*marked, strict=True)) + _from_rows(vcc(data, held_out=False), VCC_STYLE)
     examples = _short(examples)
     return [example for at, example in enumerate(examples) if at % _ASIDE], examples[::_ASIDE]
@@ -91,21 +95,51 @@ def spoken_examples(labels: Path) -> list[Example]:
     return from_levels(*zip(*marked, strict=True))
 
 
-def spoken_sentences(data: Path, examples: Sequence[Example], quoted: int) -> list[str]:
-    """The labelled sentences; their reductions, which are as tight as real subtitles; and speech quoted in the news."""
-    sample = {example.text for example in examples}
+def located(data: Path, places: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Rows that name a `file`, `row`, `field`, `start` and `end` in place of their `text`, with that text."""
+    articles = functools.cache(lambda name: list(rows(data / f"{name}.jsonl.xz")))
+    for row in places:
+        if "text" not in row:
+            row["text"] = articles(row["file"])[row["row"]][row["field"]][row["start"] : row["end"]]
+        yield row
+
+
+def genre_rows(data: Path, part: str) -> list[dict[str, Any]]:
+    """Those to "train" on, to "tune" on, or to "test" on. Every tenth that has no label is for tuning."""
+    labelled = {row["text"] for name in _LABELLED_FILES for row in rows(data / f"{name}.jsonl.xz")}
+    chosen = []
+    for number, row in enumerate(rows(data / "genres.jsonl.xz")):
+        tunes = row["split"] == "train" and not number % _TUNING_ROWS and row["text"] not in labelled
+        if part == ("tune" if tunes else row["split"]):
+            chosen.append(row | {"file": "genres", "row": number, "field": "text", "start": 0, "end": len(row["text"])})
+    return chosen
+
+
+def sentences_to_distil(data: Path, examples: Sequence[Example], news: int) -> list[str]:
+    """The labelled sentences, the genres, good reductions of both (which have little to spare), and some news."""
+    chance, genres = random.Random(0), {row["text"] for row in genre_rows(data, "train")}
+    sample = genres | {example.text for example in examples}
     for some in in_groups(examples, 1000):
         batch = analyse([example.text for example in some], WHOLE_TEXTS)
-        for level in 0, 1:
-            written = write(batch, tidied(batch, np.concatenate([example.kept[level] for example in some])))
-            sample.update(written.text[start:end] for start, end in pairwise(written.ends))
-    bodies = (
-        row["body"] for name in ("news-topics", "news-segmented") for row in training_rows(data / f"{name}.jsonl.xz")
+        turns = [chance.randrange(len(example.marks)) for example in some]
+        written = write(
+            batch, tidied(batch, np.concatenate([each.kept[k] for each, k in zip(some, turns, strict=True)]))
+        )
+        for example, turn, (start, end) in zip(some, turns, pairwise(written.ends), strict=True):
+            if example.marks[turn] in f"45{REFERENCE}" and (example.text in genres or chance.random() < 0.2):
+                sample.add(written.text[start:end])
+    sample |= set(news_sentences(data, news))
+    ordered = sorted(sample - {row["text"] for row in rows(data / "judged-dev.jsonl.xz")})
+    chance.shuffle(ordered)
+    sizes = (
+        np.diff(batch.bounds[batch.text_sentences])
+        for batch in (analyse(some, WHOLE_TEXTS) for some in in_batches(ordered))
     )
-    quotations = (unsegment(match.strip()) for body in bodies for match in _QUOTATION.findall(body))
-    said = sorted({text for text in _sentences(quotations) if len(text.split()) <= 26 and _PERSONAL.search(text)})
-    chance = random.Random(0)
-    return chance.sample(sorted(sample), len(sample)) + chance.sample(said, min(quoted, len(said)))
+    return [
+        text
+        for text, size in zip(ordered, np.concatenate(list(sizes)), strict=True)
+        if 3 <= size <= _MOST_WORDS and "\n" not in text
+    ]
 
 
 def held_out_examples(data: Path) -> list[Example]:
