@@ -50,7 +50,9 @@ def write_sheets(rows: list[Row], folder: Path) -> None:
     chance.shuffle(rows)
     for number, row in enumerate(rows):
         chance.shuffle(row["reductions"])
-        lines = (f"{letter}) {each['text']}\n" for letter, each in zip(ascii_lowercase, row["reductions"], strict=False))
+        lines = (
+            f"{letter}) {each['text']}\n" for letter, each in zip(ascii_lowercase, row["reductions"], strict=False)
+        )
         blocks.append(f"{number} {row['text']}\n{''.join(lines)}")
     for start in range(0, len(rows), SHEET):
         (folder / f"{start // SHEET:02}.txt").write_text("\n".join(blocks[start : start + SHEET]), encoding="utf-8")
@@ -78,7 +80,9 @@ def tally(rows: list[Row]) -> None:
         for each in row["reductions"]:
             for system, (status, risk) in each["systems"].items():
                 sound = mean(mark.isdigit() for mark in each["mark"])
-                systems[system].append(row | each | {"of": row["words"], "status": status, "risk": risk, "sound": sound})
+                systems[system].append(
+                    row | each | {"of": row["words"], "status": status, "risk": risk, "sound": sound}
+                )
 
     def sound(some: list[Row]) -> str:
         return f"{mean(each['sound'] for each in some):.1%}" if some else ""
@@ -101,7 +105,9 @@ def tally(rows: list[Row]) -> None:
         parts = ([each for each in own if each["genre"] == genre] for genre in genres)
         print(f"| {system} | {' | '.join(f'{sound(some)} ({kept(some)})' if some else '' for some in parts)} |")
 
-    print(f"\n| mean risk: unsound (count) | {' | '.join(f'from {low}' for low in BANDS[:-1])} |\n{'|---' * len(BANDS)}|")
+    print(
+        f"\n| mean risk: unsound (count) | {' | '.join(f'from {low}' for low in BANDS[:-1])} |\n{'|---' * len(BANDS)}|"
+    )
     for system, own in sorted(systems.items()):
         cells = []
         for low, high in pairwise(BANDS):

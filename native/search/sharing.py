@@ -8,30 +8,35 @@ DROPPED = -1
 
 
 @kernel
-def _knapsack(
-    values: np.ndarray, starts: np.ndarray, drops: np.ndarray, best: np.ndarray, choices: np.ndarray, shares: np.ndarray
-) -> bool:
-    limit = len(best) - 1
+def _knapsack(items: tuple, best: np.ndarray, choices: np.ndarray, shares: np.ndarray) -> bool:
+    """best[whether the last item stayed, room]. choices[item, room] has its best length, and what came before."""
+    (values, starts, drops, leans), limit = items, best.shape[1] - 1
     for item in range(len(drops)):
         for room in range(limit, -1, -1):
-            top, choice = best[room] + drops[item], DROPPED
-            for length in range(min(starts[item + 1] - starts[item], room + 1)):
-                value = best[room - length] + values[starts[item] + length]
-                if value > top:
-                    top, choice = value, length
-            best[room], choices[item, room] = top, choice
-    room = limit
+            top, choice, before = -np.inf, DROPPED, 0
+            for stayed in range(leans[item], 2):
+                for length in range(min(starts[item + 1] - starts[item], room + 1)):
+                    value = best[stayed, room - length] + values[starts[item] + length]
+                    if value > top:
+                        top, choice, before = value, length, stayed
+            before_drop = np.int64(best[1, room] >= best[0, room])
+            choices[item, room, 0], choices[item, room, 1], choices[item, room, 2] = before_drop, before, choice
+            best[0, room], best[1, room] = best[before_drop, room] + drops[item], top
+    room, stayed = limit, np.int64(best[1, limit] > best[0, limit])
     for item in range(len(drops) - 1, -1, -1):
-        shares[item] = choices[item, room]
-        room -= max(shares[item], 0)
-    return best[limit] > -np.inf
+        shares[item] = choices[item, room, 2] if stayed else DROPPED
+        room, stayed = room - max(shares[item], 0), np.int64(choices[item, room, stayed])
+    return max(best[0, limit], best[1, limit]) > -np.inf
 
 
-def share(values: np.ndarray, starts: np.ndarray, drops: np.ndarray, limit: int) -> np.ndarray | None:
+def share(
+    values: np.ndarray, starts: np.ndarray, drops: np.ndarray, leans: np.ndarray, limit: int
+) -> np.ndarray | None:
     """The lengths, or DROPPED, with the highest total value within the limit; None if no choice is possible.
 
     Sentence k is worth values[starts[k] + length] at each length up to the next start, and drops[k] when dropped.
+    If it `leans` on the one before, it stays only with that one.
     """
-    shares = np.empty(len(drops), np.int64)
-    choices = np.empty((len(drops), limit + 1), np.int16)
-    return shares if _knapsack(values, starts, drops, np.zeros(limit + 1), choices, shares) else None
+    shares, choices = np.empty(len(drops), np.int64), np.empty((len(drops), limit + 1, 3), np.int16)
+    items = values, starts, drops, leans.astype(np.int64)
+    return shares if _knapsack(items, np.zeros((2, limit + 1)), choices, shares) else None

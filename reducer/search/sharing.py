@@ -3,6 +3,7 @@
 import numpy as np
 
 from native.search.sharing import DROPPED, share
+from reducer.guards.references import points_back
 from reducer.scoring.scorer import Scores
 from reducer.search.paths import search, up_to
 from reducer.task import Task
@@ -31,13 +32,19 @@ def share_limits(task: Task, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     needed = task.to_cut & (sum_runs(task.wanted, task.bounds) > 0)
     drops = np.where(needed, -np.inf, _DROP)
     drops[task.groups[crowded]] += _DROP_FIRST
+    leans = np.zeros(len(shares), np.bool_)
+    for piece in pieces[task.to_cut[pieces - 1] & ~needed[pieces]].tolist():
+        sentence = task.piece_sentences[piece]
+        leans[piece] = piece == task.sentence_pieces[sentence] and points_back(task.batch.sentence(sentence))
 
     def divide(first: int, end: int, limit: int) -> bool:
         middle, total = (first + end) // 2, task.wholes[first:end].sum()
         if limit > _EXACT_SHARING and middle > first:
             part = int(limit * (task.wholes[first:middle].sum() / max(total, 1)))
             return divide(first, middle, part) and divide(middle, end, limit - part)
-        found = share(values, starts[first : end + 1], drops[first:end], min(limit, 4 * _EXACT_SHARING))
+        found = share(
+            values, starts[first : end + 1], drops[first:end], leans[first:end], min(limit, 4 * _EXACT_SHARING)
+        )
         shares[first:end] = DROPPED if found is None else found
         return found is not None
 

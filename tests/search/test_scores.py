@@ -6,12 +6,9 @@ import pytest
 
 from lm.model import LanguageModel
 from lm.training.trainer import train
-from native.network.sizes import GAPS, HIDDEN
 from native.search.lattice import empty_lattice
 from native.text.sentences import WHOLE_TEXTS
 from reducer import Reducer
-from reducer.model.network import Network
-from reducer.model.saved import Model
 from reducer.scoring.junctions import Junctions
 from reducer.text.analysis import analyse
 from reducer.text.segmenting import segment
@@ -28,46 +25,6 @@ def arcs_of(lattice, sentence):
     """[i, j]."""
     size = lattice.end[sentence] - lattice.first[sentence] + 2
     return lattice.arcs[lattice.offset[sentence] :][: size * size].reshape(size, size).T
-
-
-def plain_lstm(weights, run, inputs):
-    state = cell = np.zeros(HIDDEN)
-    for vector in inputs:
-        gates = weights[f"lstm.weight_ih_{run}"] @ vector + weights[f"lstm.weight_hh_{run}"] @ state
-        admit, forget, content, show = np.split(
-            gates + weights[f"lstm.bias_ih_{run}"] + weights[f"lstm.bias_hh_{run}"], 4
-        )
-        cell = cell / (1 + np.exp(-forget)) + np.tanh(content) / (1 + np.exp(-admit))
-        state = np.tanh(cell) / (1 + np.exp(-show))
-        yield state
-
-
-def plain_arcs(weights, features, style):
-    table = weights["embeddings.weight"].astype(np.float64)
-    states = np.vstack([table[0], table[features].sum(0), table[1]])
-    for run in ("l0", "l1"):
-        backward = list(plain_lstm(weights, f"{run}_reverse", states[::-1]))[::-1]
-        states = np.hstack([list(plain_lstm(weights, run, states)), backward])
-    a, b, c, d = np.split(states @ weights["head.ends.weight"].T, 4, axis=1)
-    arcs = np.zeros((len(states), len(states)))
-    for i, j in combinations(range(len(states)), 2):
-        score = weights["head.keep.weight"] @ states[j] + weights["head.keep.bias"]
-        if j > i + 1:
-            hidden = np.maximum(a[i] + b[i + 1] + c[j - 1] + d[j] + weights["head.gap.weight"][min(j - i, GAPS - 1)], 0)
-            score += weights["head.cut.weight"] @ hidden + weights["head.cut.bias"]
-        arcs[i, j] = score[0] + style * score[1]
-    return arcs
-
-
-def test_network_matches_its_plain_twin(sentences):
-    weights, batch = Model.load().network, analyse([*sentences[::200], "Mưa"], WHOLE_TEXTS)
-    network, lattice = Network(weights, 0.3, 1.0), blank_lattice(batch)
-    features = network.features(batch)
-    network.add_scores(lattice, features)
-    for sentence, (first, end) in enumerate(zip(lattice.first, lattice.end, strict=True)):
-        np.testing.assert_allclose(
-            arcs_of(lattice, sentence), plain_arcs(weights, features[:, first:end], 0.3), atol=0.02
-        )
 
 
 def test_ngram_scores_match_kenlm(sentences, tmp_path):

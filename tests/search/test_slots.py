@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from native.search.lattice import empty_lattice
-from native.search.slots import Costs, Slots, fill_slots
+from native.search.slots import SlotCosts, Slots, fill_slots
 
-COSTS = Costs(thrift=0.7, miss=2.0, excess=0.3)
+COSTS = SlotCosts(slack=0.7, overrun=2.0, excess=0.3)
 
 
 def plain_score(kept, lattice, slots, sentences):
@@ -29,7 +29,7 @@ def plain_score(kept, lattice, slots, sentences):
         inside = slots.number == number
         limit = slots.limit[inside][0]
         over = slots.length[inside & kept].sum() - limit
-        total -= COSTS.miss + COSTS.excess * over if over > 0 else COSTS.thrift * over**2 / max(limit, 1)
+        total -= COSTS.overrun + COSTS.excess * over if over > 0 else COSTS.slack * over**2 / max(limit, 1)
     return total
 
 
