@@ -2,81 +2,108 @@
 
 import argparse
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from lm.model import LanguageModel
 from lm.training.trainer import train
-from reducer.model.saved import BUNDLED_MODEL, BUNDLED_NGRAMS, Model, Terms
+from reducer.model.large import LargeNetwork
+from reducer.model.saved import (
+    BUNDLED,
+    BUNDLED_LARGE,
+    BUNDLED_MODEL,
+    BUNDLED_NGRAMS,
+    Costs,
+    LargeModel,
+    Model,
+    Terms,
+    Tuning,
+)
 from reducer.scoring.junctions import Junctions
+from reducer.scoring.viterbi import Viterbi
 from reducer.text.analysis import in_batches
 from reducer.text.segmenting import segment
 from reducer.topics.scoring import Topics
 from reducer.topics.training import count_topics
-from reducer.training.sources import (
-    labelled_examples,
-    news_sentences,
-    plain_text,
-    spoken_examples,
-    spoken_sentences,
-    training_rows,
-)
+from reducer.training import sources
+from reducer.training.distilling import distil, read_scores, score_corpus
+from reducer.training.examples import OWN_STYLE, Example
+from reducer.training.rounding import to_arrays
+from reducer.training.sources import located, rows, training_rows
+from reducer.training.student import new_student
+from reducer.training.teacher import Teacher, teach
+from reducer.training.tuning import fit_calibration, fit_rewards, fit_terms
 
-_LABELS = Path(__file__).parent.parent.parent / "labels"
+LABELS = Path(__file__).parents[2] / "labels"
 _PRUNE = [8, 8, 14]
-_SENTENCES = 240_000
-_STUDENT_EPOCHS = 14
-_QUOTED_SENTENCES, _SPEECH_EPOCHS, _SPEECH_RATE = 30_000, 6, 3e-3
-_STYLE = 0.1
+_SECOND_RATE, _NEWS_SENTENCES, _STUDENT_EPOCHS = 4e-5, 150_000, 24
+_TRIAL = 100
+# Chosen by blind judging on the sentences for tuning.
+SMALL = LARGE = Tuning(Terms(style=OWN_STYLE, fault=20.0, point=10.0), Costs())
 
 
-def build_ngrams(data: Path) -> None:
+def build_ngrams(data: Path, folder: Path, every: int) -> None:
     """The corpus is segmented again, so that the model's words are the ones that the search will meet."""
 
     def lines() -> Iterator[str]:
-        articles = training_rows(data / "news-segmented.jsonl.xz")
+        articles = islice(training_rows(data / "news-segmented.jsonl.xz"), 0, None, every)
         for texts in in_batches(f"{row['sapo']}\n{row['body']}".replace("_", " ") for row in articles):
             yield unicodedata.normalize("NFC", "".join(segment(texts, lines=True))).lower()
 
-    train(lines(), BUNDLED_NGRAMS, order=3, prune=_PRUNE, mapped=True)
+    train(lines(), folder, order=3, prune=_PRUNE, mapped=True)
 
 
-def build_topics(data: Path) -> Topics:
-    articles = training_rows(data / "news-topics.jsonl.xz")
+def build_topics(data: Path, every: int) -> Topics:
+    articles = islice(training_rows(data / "news-topics.jsonl.xz"), 0, None, every)
     return count_topics((row["topic"], f"{row.get('title', '')}\n{row['body']}") for row in articles)
 
 
-def rebuild(data: Path, work: Path) -> None:
-    from reducer.training.student import distil, new_student
-    from reducer.training.teacher import read_scores, score_corpus, teach, train_teacher
-    from reducer.training.terms import fit_terms
+def tuned(scorer: Viterbi, references: Sequence[Example], judged: Sequence[Example]) -> Tuning:
+    """Neither network has seen these sentences. The judged ones are of every genre, and stand for a corpus."""
+    scorer.tuning = scorer.tuning._replace(terms=fit_terms(scorer, references))
+    scorer.tuning = scorer.tuning._replace(calibration=fit_calibration(scorer, judged))
+    return scorer.tuning._replace(rewards=fit_rewards(scorer, [example.text for example in judged]))
 
-    work.mkdir(exist_ok=True)
-    examples, set_aside = labelled_examples(data, _LABELS)
-    teacher = train_teacher(examples, work / "teacher.pt")
-    unseen = {example.text for example in set_aside}
-    news = [text for text in news_sentences(data, _SENTENCES) if text not in unseen]
-    score_corpus(teacher, ([example.text for example in examples] + news)[:_SENTENCES], work / "scores")
-    student = distil(new_student(plain_text(data)), *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
 
-    # A second round adds speech. The teacher goes over some news again, and the student over all of it.
-    spoken = spoken_examples(_LABELS)
-    teacher = teach(
-        train_teacher(examples, work / "teacher.pt"), spoken + examples[::16], work / "speech-teacher.pt", 2
+def rebuild(data: Path, work: Path, trial: bool = False) -> None:
+    every, bundle = (_TRIAL, work / BUNDLED.name) if trial else (1, BUNDLED)
+    for folder in work, bundle:
+        folder.mkdir(exist_ok=True)
+    labelled, set_aside = sources.labelled_examples(data, LABELS)
+    spoken, genres = sources.spoken_examples(LABELS)[::every], sources.genre_examples(data)[::every]
+    judged, own, for_tuning = (
+        sources.judged_examples(located(data, islice(rows(path), 0, None, every)))
+        for path in (data / "judged-train.jsonl.xz", LABELS / "judged.jsonl", LABELS / "tuning.jsonl")
     )
-    score_corpus(teacher, spoken_sentences(data, spoken, _QUOTED_SENTENCES), work / "speech-scores")
-    scores = read_scores(work / "scores", work / "speech-scores", work / "speech-scores")
-    student = distil(student, *scores, _SPEECH_EPOCHS, work / "speech-student.pt", _SPEECH_RATE)
+    labelled = labelled[::every]
+    first = labelled + spoken + genres + judged
 
-    build_ngrams(data)
-    model = Model(build_topics(data), student.to_arrays(), Terms())
-    terms = fit_terms(model, Junctions(LanguageModel.load(BUNDLED_NGRAMS)), set_aside, _STYLE)
-    replace(model, terms=terms).save(BUNDLED_MODEL)
+    texts = [example.text for example in first] + [row["text"] for row in sources.genre_rows(data, "train")]
+    teacher = teach(Teacher(texts), [first, genres + judged], work / "teacher.pt")
+    # `own` has the marks of what the network wrote at this point.
+    again = [own + judged[::2] + (labelled + spoken)[::4], own + judged[1::2]]
+    teacher = teach(teacher, again, work / "teacher-again.pt", _SECOND_RATE)
+    large = LargeModel(to_arrays(teacher, [example.text for example in first[::600]]), LARGE)
+
+    sample = sources.sentences_to_distil(data, labelled + spoken[::2] + genres + judged + own, _NEWS_SENTENCES // every)
+    unseen = {example.text for example in set_aside + for_tuning}
+    sample = [text for text in sample[::every] if text not in unseen]
+    score_corpus(LargeNetwork(large.network, OWN_STYLE, 1.0), sample, work / "scores")
+    student = new_student(sources.plain_text(data)[::every])
+    student = distil(student, *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
+
+    build_ngrams(data, bundle / BUNDLED_NGRAMS.name, every)
+    small = Model(build_topics(data, every), student.to_arrays(), SMALL)
+    others = small.topics, Junctions(LanguageModel.load(bundle / BUNDLED_NGRAMS.name))
+    replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_tuning)).save(bundle / BUNDLED_MODEL.name)
+    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_tuning)).save(bundle / BUNDLED_LARGE.name)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora that the model card lists")
-    parser.add_argument("work", type=Path, help="a folder for checkpoints and the teacher's scores")
+    parser.add_argument("work", type=Path, help="a folder for checkpoints and the large network's scores")
+    parser.add_argument("--trial", action="store_true", help="run every step on a hundredth, and write only to WORK")
     rebuild(**vars(parser.parse_args()))

@@ -1,28 +1,29 @@
 import re
-from itertools import pairwise
 
-import numpy as np
 import pytest
-from reducer.methods.deletion import start_arcs
 
-from native.search.lattice import empty_lattice
-from native.text.sentences import WHOLE_TEXTS
-from reducer.budget import Budget
-from reducer.task import Task
-from reducer.text.analysis import analyse
+from native.guards.names import Rule
+from reducer.guards.rulebook import rulebook
+from reducer.views.explaining import rules_against
 
 
-def cost(marked):
-    """What the guards charge for cutting the words in square brackets, whatever the scores say."""
-    text = re.sub(r"[\[\]]", "", marked)
-    cut = np.array([marked[:at].count("[") > marked[:at].count("]") for at, c in enumerate(marked) if c not in "[]"])
-    task = Task(analyse([text], WHOLE_TEXTS), Budget())
-    words = task.batch.words
-    assert (cut[words.start] == cut[words.end - 1]).all(), f"the cut parts a word of {task.batch.spellings()}"
-    lattice = empty_lattice(task.bounds[:-1], task.bounds[1:])
-    start_arcs(task, lattice, np.zeros(len(words.key)), 0.0)
-    path = np.flatnonzero([True, *~cut[words.start], True])
-    return -sum(lattice.arcs[j * (len(words.key) + 2) + i] for i, j in pairwise(path))
+def objections(marked):
+    """The strengths of the rules against cutting the words in square brackets, whatever the scores say."""
+    return {rulebook()[rule].strength for rule in rules_against(marked.replace("[", "[-").replace("]", "-]"))}
+
+
+@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
+def test_each_rule_objects_to_its_example(rule):
+    assert rule in rules_against(rulebook()[rule].example)
+
+
+def test_explain_names_the_rule_against_a_cut(reduce, refusal):
+    table = reduce("explain", "Người dân không đồng ý.").stdout
+    assert re.search(r"(?m)^không +R +negation.* negation", table)
+    assert rulebook()[Rule.NEGATION].why in table
+    assert reduce("explain", "[-Hôm qua,-] trời mưa.").stdout.endswith("No rule objects.\n")
+    assert "'đồng ý'" in refusal("explain", "Người dân đồng [-ý-].")
+    assert "one sentence" in refusal("explain", " ")
 
 
 @pytest.mark.parametrize(
@@ -79,8 +80,8 @@ def cost(marked):
         "[Lúc nào] anh cũng đến muộn.",
     ],
 )
-def test_cuts_that_change_the_meaning_are_forbidden(marked):
-    assert cost(marked) == np.inf
+def test_cuts_that_change_the_meaning_are_guarded(marked):
+    assert objections(marked) & {"hard", "firm"}
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_cuts_that_change_the_meaning_are_forbidden(marked):
     ],
 )
 def test_doubtful_cuts_cost_points(marked):
-    assert 0 < cost(marked) < np.inf
+    assert objections(marked) == {"soft"}
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_doubtful_cuts_cost_points(marked):
     ],
 )
 def test_harmless_cuts_are_allowed(marked):
-    assert cost(marked) == 0
+    assert not objections(marked)
 
 
 @pytest.mark.parametrize("by_ratio", [False, True])

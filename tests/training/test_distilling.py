@@ -1,35 +1,50 @@
 import numpy as np
 import pytest
 
-from reducer.training.examples import from_pairs
+from reducer.model.large import LargeNetwork
+from reducer.training.examples import OWN_STYLE, from_cuts
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 
 def tiny_encoder(folder, texts):
-    from tokenizers import Tokenizer, models, pre_tokenizers
-
-    words = ["<s>", "<pad>", "</s>", "<unk>", *sorted({word.strip(".") for text in texts for word in text.split()})]
-    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "<unk>"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    markers = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **markers).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    transformers.XLMRobertaModel(transformers.XLMRobertaConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    pieces = [
+        "<s>",
+        "<pad>",
+        "</s>",
+        "<unk>",
+        "▁",
+        ".",
+        *sorted({f"▁{word}" for word in " ".join(texts).replace(".", "").split()}),
+    ]
+    transformers.XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(folder)
+    sizes = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 64}
+    config = transformers.XLMRobertaConfig(vocab_size=len(pieces) + 1, layer_norm_eps=1e-5, **sizes)
+    transformers.XLMRobertaModel(config).save_pretrained(folder)
     return str(folder)
 
 
 def test_the_student_learns_what_the_teacher_was_taught(tmp_path, sentences):
-    from reducer.training.arcs import marginals
-    from reducer.training.student import distil, new_student
-    from reducer.training.teacher import read_scores, score_corpus, train_teacher
+    from reducer.training.arcs import in_style, marginals
+    from reducer.training.distilling import distil, read_scores, score_arcs, score_corpus
+    from reducer.training.rounding import to_arrays
+    from reducer.training.student import new_student
+    from reducer.training.teacher import Teacher, teach
 
     texts = [f"{who} đã {what}." for who in ("Mẹ", "Bố", "Tôi", "Em") for what in ("ăn", "ngủ", "mua cá", "bán rau")]
-    examples = from_pairs(texts, [[text.replace("đã ", "")] for text in texts], 0.0)
-    teacher = train_teacher(examples, tmp_path / "teacher.pt", 80, tiny_encoder(tmp_path / "encoder", texts))
-    score_corpus(teacher, texts * 2, tmp_path / "scores")
-    student = distil(new_student(texts * 2 + sentences), *read_scores(tmp_path / "scores"), epochs=20)
+    gaps = [(text.index("đã"), len(text) - 1) for text in texts]
+    judged = [[{"cuts": [[at, at + 3]], "mark": "5"}, {"cuts": [[at + 2, end]], "mark": "S"}] for at, end in gaps]
+    teacher = Teacher(texts, tiny_encoder(tmp_path / "encoder", texts))
+    teach(teacher, [from_cuts(texts, judged)] * 80, tmp_path / "teacher.pt", 5e-4)
+    rounded, arcs = LargeNetwork(to_arrays(teacher, texts), 0.0, 1.0), np.triu_indices(6, 1)
+    wanted = teacher(teacher.split(["Bố đã ngủ."]))[0].detach().numpy()[arcs]
+    np.testing.assert_allclose(score_arcs(rounded, ["Bố đã ngủ."]), wanted[:, [0, 2, 3, 4]], atol=0.15, rtol=0.05)
+
+    score_corpus(rounded, texts * 2, tmp_path / "scores")
+    student = distil(new_student(texts * 2 + sentences), *read_scores(tmp_path / "scores"), epochs=40)
     with torch.no_grad():
-        arcs = marginals(student(student.describe(["Bố đã ngủ."]))[..., 0], torch.tensor([4]))
-    assert np.round(arcs[0].sum(0)[1:5].numpy()).tolist() == [1, 0, 1, 1]
+        found = student(student.describe(["Bố đã ngủ."]))
+    chances = marginals(in_style(found, torch.tensor([OWN_STYLE])), torch.tensor([4]))
+    assert np.round(chances[0].sum(0)[1:5].numpy()).tolist() == [1, 0, 1, 1]
+    assert found[0, 1, 3, 2] < 0.1 < found[0, 2, 4, 2]

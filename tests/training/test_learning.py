@@ -6,7 +6,7 @@ import pytest
 
 from reducer import InputError, Reducer
 from reducer.training.adapting import adapt
-from reducer.training.examples import from_levels, from_pairs, parse_marked
+from reducer.training.examples import from_cuts, from_levels, from_pairs, parse_marked
 
 torch = pytest.importorskip("torch")
 
@@ -26,13 +26,24 @@ def test_marks_and_pairs_give_the_same_labels():
 
 
 def test_path_loss_matches_brute_force():
-    from reducer.training.arcs import path_loss
+    from reducer.training.arcs import path_losses
 
     scores, kept = torch.randn(1, 8, 8, generator=torch.Generator().manual_seed(0)), (True, False, False, True, False)
     paths = path_scores(scores[0], 5)
     alike = torch.stack([score for other, score in paths.items() if abs(sum(other) - 2) <= 1]).logsumexp(0)
     wanted = alike - paths[kept] + 0.15 * (torch.stack(list(paths.values())).logsumexp(0) - paths[kept])
-    assert path_loss(scores, torch.tensor([5]), [np.array([kept])]).item() == pytest.approx(wanted.item(), abs=1e-4)
+    assert path_losses(scores, torch.tensor([5]), [np.array([kept])]).item() == pytest.approx(wanted.item(), abs=1e-4)
+
+
+def test_marks_teach_each_hazard_only_where_it_was_judged():
+    from reducer.training.arcs import marked_loss
+
+    signs = {}
+    for mark in "SF25":
+        arcs = torch.full((1, 5, 5, 5), 0.1, requires_grad=True)
+        marked_loss(arcs, from_cuts(["Mưa rất to"], [[{"cuts": [[4, 8]], "mark": mark}]])).backward()
+        signs[mark] = (-arcs.grad[0, 1, 3, 2:]).sign().tolist()
+    assert signs == {"S": [1, 0, 0], "F": [-1, 1, 0], "2": [-1, -1, 1], "5": [-1, -1, -1]}
 
 
 def test_divergence_and_its_gradient_match_brute_force():
@@ -84,10 +95,18 @@ def test_adapting_learns_a_house_style(reducers, sentences, tmp_path):
     (tmp_path / "pairs.jsonl").write_text("\n".join(records))
     adapt([tmp_path / "pairs.jsonl"], tmp_path / "house")
 
-    def kept(reducer):
-        return sum(" đã " in result.text for result in reducer.reduce_many(unseen, ratio=0.7))
+    def kept(reducer, **length):
+        return sum(" đã " in result.text for result in reducer.reduce_many(unseen, **length))
 
-    assert kept(Reducer.load(model=tmp_path / "house")) >= kept(reducers["viterbi"]) + 10
+    fast, *thorough = (Reducer.load(model=tmp_path / "house", effort=effort) for effort in ("fast", "auto", "best"))
+    assert kept(fast, ratio=0.7) >= kept(reducers["viterbi"], ratio=0.7) + 10
+    for reducer in thorough:
+        assert [each.text for each in reducer.reduce_many(unseen, max_words=10)] == [
+            each.text for each in fast.reduce_many(unseen, max_words=10)
+        ]
+    source = "Hôm qua, người dân không đồng ý với phương án di dời."
+    assert fast.risk(source, "Người dân không đồng ý với phương án di dời.") < 0.1
+    assert fast.risk(source, "Người dân đồng ý với.") > 0.5
 
 
 def test_adapting_refuses_pairs_that_are_not_deletions(tmp_path):

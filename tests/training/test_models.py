@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from lm.base import store
 from reducer import InputError, Reducer
 from reducer.model.saved import BUNDLED_MODEL, Model
 from reducer.text.analysis import analyse
@@ -45,7 +46,8 @@ def test_a_folder_of_other_files_is_never_replaced(tmp_path):
         (lambda folder: (folder / "topics.holding.npy").write_bytes(b"\x93NUMPY"), "cut short"),
         (lambda folder: np.save(folder / "topics.holding.npy", np.array([print], object)), "damaged"),
         (lambda folder: np.save(folder / "network.head.gap.weight.npy", np.zeros(3)), "has shape"),
-        (lambda folder: (folder / "model.json").write_text(manifest(version=2)), "format version 2"),
+        (lambda folder: (folder / "model.json").write_text(manifest(version=3)), "format version 3"),
+        (lambda folder: np.save(folder / "network.head.cut.bias.npy", np.array([0, np.nan])), "finite"),
         (lambda folder: (folder / "model.json").write_text(manifest(kind="pointer")), "pointer model"),
     ],
 )
@@ -60,5 +62,29 @@ def manifest(**changes):
     return json.dumps(json.loads((BUNDLED_MODEL / "model.json").read_bytes()) | changes)
 
 
-def test_the_bundle_is_within_25_mb():
-    assert sum(path.stat().st_size for path in BUNDLED_MODEL.parent.rglob("*")) < 25_000_000
+def test_the_bundle_is_small_enough_for_indexes_and_git_hosts():
+    sizes = {path: path.stat().st_size for path in BUNDLED_MODEL.parent.rglob("*")}
+    assert sum(size for path, size in sizes.items() if path.parent.name == "large") < 75_000_000
+    assert sum(sizes.values()) < 100_000_000 and max(sizes.values()) < 50_000_000
+
+
+def test_a_model_of_version_1_opens_whole_and_borrows_its_risk(tmp_path, sentences, reducers):
+    """That version had no hazards, and no settings but `by_topic` and five terms."""
+    model, newer = Model.load(), ("head.hazard", "head.deleted")
+    arrays = {f"network.{name}": array for name, array in model.network.items() if not name.startswith(newer)}
+    arrays |= {f"topics.{name}": array for name, array in model.topics.arrays.items()}
+    terms = {"network": 1.0, "ngrams": 0.554, "significance": -0.397, "cut": 0.004, "style": 0.1}
+    store.save(tmp_path / "old", "deletion", 1, {"by_topic": True, "terms": terms}, arrays)
+    assert terms.items() <= Model.load(tmp_path / "old").tuning.terms._asdict().items()
+    texts = sentences[:20]
+    old, best = (Reducer.load(model=tmp_path / "old", effort=effort) for effort in ("auto", "best"))
+    results = list(old.reduce_many(texts, max_words=9, lines=True))
+    for others in (
+        best.reduce_many(texts, max_words=9, lines=True),
+        old.reduce_many(texts, max_words=9, lines=True, max_risk=0),
+    ):
+        assert [result.text for result in others] == [result.text for result in results]
+    for text, result in zip(texts, results, strict=True):
+        assert 0 < len(result.text.split()) <= 9 and result.status != "doubtful"
+        assert result.risk == pytest.approx(reducers["viterbi"].risk(text, result.text), abs=0.1)
+    assert max(result.risk for result in results) > 0.1
