@@ -13,7 +13,9 @@ OPEN, OPEN_QUOTE, CLOSE, CLOSE_QUOTE = range(12, 16)
 SHAPES = 16
 
 # What the tokeniser knows of a syllable or word, as bits.
-IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED, IS_WORD = 1, 2, 4, 8, 16
+IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED, IS_WORD, IS_SURNAME, IS_BEFORE_TITLE = (
+    1 << n for n in range(7)
+)
 
 # The tagger's labels. Those up to LAST_NOUN mark topic words.
 TAGS = (

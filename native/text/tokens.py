@@ -19,7 +19,9 @@ from native.text.kinds import (
     ELLIPSIS,
     EMOJI,
     IS_ABBREVIATION,
+    IS_BEFORE_TITLE,
     IS_OPENER,
+    IS_SURNAME,
     IS_SYLLABLE,
     LOWER,
     MARKUP,
@@ -41,6 +43,8 @@ from native.text.kinds import (
 # `fold` is given this many line breaks at the end, so that looking ahead needs no bounds check.
 PADDING = 6
 _LONGEST_MARKUP = 200
+_LONGEST_TITLE = 8
+_VOWELS = tuple(map(ord, "aeiouy"))
 _DOT, _COMMA, _COLON, _SEMICOLON, _SLASH, _HYPHEN, _PLUS, _AT, _HASH, _AND, _EQUALS = map(ord, ".,:;/-+@#&=")
 _LESS, _MORE, _LEFT, _RIGHT, _QUOTE, _APOSTROPHE, _CURLY, _DEGREE, _EN_DASH, _MINUS = map(ord, "<>()\"'’°–−")
 _W, _V, _D, _P, _THREE, _BLANK, _UNDERSCORE = map(ord, "wvDP3 _")
@@ -87,22 +91,60 @@ def _address_end(scan: Scan, at: int) -> int:
 
 
 @step
+def _is_abbreviated(scan: Scan, start: int, end: int) -> bool:
+    """Whether a run of letters is spelt as no word or name is: with a second capital, as in ThS, or no vowel."""
+    if scan.kinds[start] != CAPITAL or not 1 < end - start <= _LONGEST_TITLE:
+        return False
+    capitals = vowels = 0
+    for at in range(start, end):
+        capitals += scan.kinds[at] == CAPITAL
+        vowels += scan.letters[at] > 127 or (scan.letters[at] | 32) in _VOWELS
+    return not vowels or (capitals > 1 and not _traits(scan, start, end) & IS_SYLLABLE)
+
+
+@step
+def _is_title(scan: Scan, start: int, part: int, dot: int, name: int) -> bool:
+    """Whether an abbreviation that no list has is a title, given that a capital follows its dot at `name`."""
+    letters, kinds = scan.letters, scan.kinds
+    name_end = _run_end(kinds, name)
+    if not _is_abbreviated(scan, part, dot):
+        return False
+    if kinds[part + 1] == SMALL and (dot - part <= 3 or (dot - part == 4 and kinds[part + 2] == SMALL)):
+        return True  # Lm. and ThS. are not spelt as acronyms are
+    # An acronym may as well end a sentence, so what is around it must speak for a title.
+    if letters[name_end] == _DOT and _traits(scan, name, name_end) & IS_ABBREVIATION:
+        return kinds[name_end + 1] == SPACE
+    end = max(start - 1, 0)
+    word = end
+    while word > max(end - _LONGEST_TITLE, 0) and kinds[word - 1] <= DIGIT:
+        word -= 1
+    if start < 2 or kinds[start - 1] == NEWLINE or letters[end - 1] == _DOT:
+        return start == part or _traits(scan, start, _run_end(kinds, start)) & IS_ABBREVIATION != 0
+    if kinds[name_end] != SPACE or kinds[name_end + 1] != CAPITAL or kinds[word] == DIGIT:
+        return False
+    return _traits(scan, name, name_end) & IS_SURNAME != 0 or _traits(scan, word, end) & IS_BEFORE_TITLE != 0
+
+
+@step
 def _dot_is_own(scan: Scan, start: int, part: int, dot: int) -> bool:
     """Whether the dot after a token's last part marks an abbreviation, rather than the end of the sentence."""
     letters, kinds = scan.letters, scan.kinds
     initial = dot - part == 1 and kinds[part] == CAPITAL
     et_cetera = dot - start == 3 and letters[start] == _V and letters[part] == _V
-    if letters[dot + 1] == _DOT or not (initial or et_cetera or _traits(scan, part, dot) & IS_ABBREVIATION):
+    listed = initial or et_cetera or _traits(scan, part, dot) & IS_ABBREVIATION != 0
+    if letters[dot + 1] == _DOT or not (listed or kinds[part] == CAPITAL):
         return False
     following = dot + 1
     while kinds[following] == SPACE:
         following += 1
     if kinds[following] != CAPITAL:
-        return kinds[following] != NEWLINE
+        return listed and kinds[following] != NEWLINE
     end = _run_end(kinds, following)
     traits = _traits(scan, following, end)
     if et_cetera or traits & IS_OPENER:
         return False
+    if not listed:
+        return _is_title(scan, start, part, dot, following)
     name_follows = end - following == 1 or not traits & IS_SYLLABLE or kinds[end + 1] == CAPITAL
     return name_follows or not initial
 

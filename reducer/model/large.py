@@ -35,7 +35,8 @@ class LargeNetwork(Network):
 
     def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, reading: Reading) -> None:
         groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(reading.origins // _WORDS_AT_ONCE)) + 1)
-        work = ((group, [self._split(batch.spellings(first[k], end[k])) for k in group]) for group in groups)
+        spell = partial(batch.spellings, restored=True)
+        work = ((group, [self._split(spell(first[k], end[k])) for k in group]) for group in groups)
         for _ in map_in_order(partial(self._fill_group, reading), work, usable_cores()):
             pass
 

@@ -1,5 +1,6 @@
 """Unicode's facts about characters as arrays, and the passage between strings and arrays."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +16,8 @@ _TABLE_SIZE = 0xE0200  # through the emoji tags and variation selectors
 _LATIN_END = 0x1F00
 _MARKS = 0x42
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
+_FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and a sign by their category, but blank
+_LONG_RUN = re.compile(r"((?<=[^\w\s]{2})[^\w\s]{30})")  # marks are neither letters nor spaces
 _SIGNS = {
     kinds.COMMA: ",，",
     kinds.COLON: ":;",
@@ -63,7 +66,7 @@ def _kind(character: str) -> int:
         return kinds.NEWLINE
     if character.isspace():
         return kinds.SPACE
-    if category in ("Mn", "Mc", "Me", "Cf", "Cc") or "\U0001f3fb" <= character <= "\U0001f3ff":
+    if category in ("Mn", "Mc", "Me", "Cf", "Cc") or character in _FILLERS or "\U0001f3fb" <= character <= "\U0001f3ff":
         return kinds.HIDDEN
     if character.isdecimal():
         return kinds.DIGIT
@@ -80,6 +83,15 @@ def to_points(text: str) -> np.ndarray:
 
 def from_points(points: np.ndarray) -> str:
     return str(points.data, "utf-32-le", "surrogatepass")
+
+
+def is_line_break(points: np.ndarray) -> np.ndarray:
+    return (points == ord("\n")) | (points == ord("\r"))
+
+
+def composed(text: str) -> str:
+    """NFC in linear time. Python sorts a run of marks by insertion, so a long one is taken a few at a time."""
+    return "".join([unicodedata.normalize("NFC", part) for part in _LONG_RUN.split(text)])
 
 
 def join_lines(texts: Sequence[str]) -> np.ndarray:

@@ -3,30 +3,37 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from lm.base.lines import in_blocks
-from native.hashing import find_all
 from native.text import crf, kinds
 from native.text.kinds import Units, empty_units
 from native.text.sentences import SENTENCES, split
 from native.text.tokens import tokenise
 from native.text.words import join
-from reducer.text.alphabet import fold_points, join_lines
-from reducer.text.tables import tables
+from reducer.text.accents import restore_accents
+from reducer.text.alphabet import Folded, fold_points, from_points, join_lines
+from reducer.text.invisibles import show_spaces
+from reducer.text.languages import find_bare, find_foreign, find_traits
+from reducer.text.runs import sum_runs as sum_runs
+from reducer.text.tables import keys_of, tables
 
 # Large enough to spread the cost of Python's calls, small enough for the arrays to stay in the processor's cache.
 _BATCH_CHARS = 100_000
-_FEWEST_FOREIGN = 3
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Offsets count code points of `points`: the texts joined by line breaks."""
+    """Offsets count code points of `typed` and of `points`: the texts joined by line breaks."""
 
     texts: Sequence[str]
-    points: np.ndarray
+    typed: np.ndarray  # what results are cut from
+    points: np.ndarray  # as the models read it: with accents restored, and spaces for invisible breaks between words
+    traits: np.ndarray  # each token's IS_ bits
+    unread: np.ndarray  # the offsets of sentences without accents that could not be read as Vietnamese
     text_starts: np.ndarray  # each text's offset, then the end
     text_sentences: np.ndarray  # each text's first sentence, then the end
     bounds: np.ndarray  # each sentence's first word, then the end
@@ -42,10 +49,8 @@ class Batch:
 
     @cached_property
     def is_foreign(self) -> np.ndarray:
-        """For each sentence, whether most of its lower-case syllables are not Vietnamese, even without accents."""
-        bounds, lower = self.word_tokens[self.bounds], self.tokens.shape == kinds.LOWER
-        strange = sum_runs(lower & (find_all(tables().spelling.traits, self.tokens.key) < 0), bounds)
-        return (strange >= _FEWEST_FOREIGN) & (2 * strange >= sum_runs(lower, bounds))
+        """For each sentence, whether it cannot be read as Vietnamese, so that no cut could be trusted."""
+        return find_foreign(self.points, self.tokens, self.traits, self.word_tokens[self.bounds], self.unread)
 
     @cached_property
     def is_topic(self) -> np.ndarray:
@@ -77,32 +82,69 @@ class Batch:
     def sentence(self, number: int) -> str:
         return self.joined[self.words.start[self.bounds[number]] : self.words.end[self.bounds[number + 1] - 1]]
 
-    def spellings(self, first: int = 0, end: int | None = None) -> list[str]:
-        """Words as the user typed them."""
+    @cached_property
+    def restored(self) -> str:
+        """`joined`, as the models read it."""
+        return self.joined if self.points is self.typed else from_points(self.points[: len(self.joined)])
+
+    def spellings(self, first: int = 0, end: int | None = None, *, restored: bool = False) -> list[str]:
+        """Words as the user typed them, or as the models read them."""
+        text = self.restored if restored else self.joined
         spans = zip(self.words.start[first:end].tolist(), self.words.end[first:end].tolist(), strict=True)
-        return [self.joined[start:stop] for start, stop in spans]
+        return [text[start:stop] for start, stop in spans]
+
+    @cached_property
+    def typed_keys(self) -> np.ndarray:
+        """Each token's key without restored accents, for finding the user's own phrases."""
+        if self.points is self.typed:
+            return self.tokens.key
+        spans = zip(self.tokens.start.tolist(), self.tokens.end.tolist(), strict=True)
+        changed = sum_runs(self.points != self.typed, np.stack((self.tokens.start, self.tokens.end)))[0] > 0
+        keys = self.tokens.key.copy()
+        keys[changed] = keys_of([self.joined[start:end] for start, end in compress(spans, changed)])
+        return keys
+
+
+class _Split(NamedTuple):
+    tokens: Units
+    traits: np.ndarray
+    bounds: np.ndarray  # each sentence's first token, then the end
+    text_sentences: np.ndarray
 
 
 def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
     """Split and segment. `mode` is one of those in `native.text.sentences`."""
-    alphabet, spelling, segmenter, _ = tables()
-    points = join_lines(texts)
+    alphabet, _, segmenter, _ = tables()
+    points = typed = join_lines(texts)
     folded = fold_points(alphabet, points)
-    tokens, line_starts = empty_units(len(points)), np.empty(len(points), np.bool_)
-    count = tokenise(alphabet, spelling, *folded, tokens, line_starts)
-    tokens = Units(*(array[:count] for array in tokens))
-
+    if len(folded.letters) < len(typed) and (points := show_spaces("\n".join(texts), typed)) is not typed:
+        folded = fold_points(alphabet, points)
     text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    text_tokens = tokens.start.searchsorted(text_starts.astype(np.int32))
-    bounds = np.empty(count + 1, np.int64)
-    bounds = bounds[: split(points, spelling.traits, tokens, line_starts, text_tokens, mode, bounds) + 1]
-    text_sentences = bounds.searchsorted(text_tokens)
+    tokens, traits, bounds, text_sentences = _split(points, folded, text_starts, mode)
 
+    unread = np.flatnonzero(find_bare(tokens, traits, bounds, text_sentences))
+    if len(unread):
+        points, unread = restore_accents(points, folded, tokens, traits, bounds, unread)
+        tokens, traits, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)
+
+    count = len(tokens.key)
     words, word_tokens = empty_units(count), np.empty(count + 1, np.int64)
     count = join(tokens, bounds, _label(segmenter, tokens, bounds), words, word_tokens)
     words = Units(*(array[:count] for array in words))
     again = partial(analyse, texts, mode)
-    return Batch(texts, points, text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1], again)
+    layout = text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1]
+    return Batch(texts, typed, points, traits, unread, *layout, again)
+
+
+def _split(points: np.ndarray, folded: Folded, text_starts: np.ndarray, mode: int) -> _Split:
+    alphabet, spelling, _, _ = tables()
+    tokens, line_starts = empty_units(len(points)), np.empty(len(points), np.bool_)
+    count = tokenise(alphabet, spelling, *folded, tokens, line_starts)
+    tokens = Units(*(array[:count] for array in tokens))
+    text_tokens = tokens.start.searchsorted(text_starts.astype(np.int32))
+    bounds = np.empty(count + 1, np.int64)
+    bounds = bounds[: split(points, spelling.traits, tokens, line_starts, text_tokens, mode, bounds) + 1]
+    return _Split(tokens, find_traits(tokens), bounds, bounds.searchsorted(text_tokens))
 
 
 def tag_words(batch: Batch) -> np.ndarray:
@@ -112,13 +154,6 @@ def tag_words(batch: Batch) -> np.ndarray:
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     return in_blocks(texts, _BATCH_CHARS)
-
-
-def sum_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The sum of values[bounds[k] : bounds[k + 1]] for each k."""
-    sums = np.zeros(len(values) + 1, np.int64)
-    values.cumsum(out=sums[1:])
-    return sums[bounds[1:]] - sums[bounds[:-1]]
 
 
 def _label(model: crf.Crf, units: Units, bounds: np.ndarray) -> np.ndarray:

@@ -24,6 +24,13 @@ _IMPOSSIBLE = -1e4
 
 # These keep their dot, unless one of the openers follows it.
 _ABBREVIATIONS = "tp tx tt ts ths th gs pgs bs ks ds ls cn tskh ck cki ckii nsnd nsưt mr mrs ms dr st jr prof vs tr"
+_ABBREVIATIONS += " kts ncs bsck bscki bsckii ttưt ttnd ngưt ngnd capt col rev"
+# Any other abbreviation is a title if it stands before one of these surnames, or after one of these words.
+_SURNAMES = (
+    "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ ngô dương lý đinh trịnh đoàn mai trương lương lâm đào cao "
+    "lưu tạ phùng tô vương chu tôn kiều quách lại triệu văn hà hồ nghiêm khuất doãn thích"
+)
+_BEFORE_TITLES = "theo ông bà cố thầy cô thưa mời"
 _OPENERS = (
     "theo tuy nhưng tại sau khi trong trước nếu vì do đây đó ông bà tôi chúng họ các những một ngoài với từ đến "
     "cũng còn và hiện việc điều ngày nhiều để không ở về"
@@ -39,6 +46,8 @@ def build_spelling(pipeline: Path, alphabet: Alphabet) -> Spelling:
         (kinds.IS_UNACCENTED, sorted(map(_unaccented, syllables))),
         (kinds.IS_WORD, [word for word in dictionary if " " in word]),
         (kinds.IS_ABBREVIATION, _ABBREVIATIONS.split()),
+        (kinds.IS_SURNAME, _SURNAMES.split()),
+        (kinds.IS_BEFORE_TITLE, _BEFORE_TITLES.split()),
         (kinds.IS_OPENER, _OPENERS.split()),
     ):
         for word in words:

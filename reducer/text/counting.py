@@ -1,11 +1,11 @@
 """The vocabulary of a collection."""
 
-import unicodedata
 from collections import Counter
 
 import numpy as np
 
 from native.text.kinds import Units
+from reducer.text.alphabet import composed
 
 
 class WordCounts:
@@ -20,7 +20,7 @@ class WordCounts:
         self.counts.update(dict(zip(keys.tolist(), counts.tolist(), strict=True)))
         for key, place in zip(keys.tolist(), places.tolist(), strict=True):
             if key not in self.spellings:
-                typed = unicodedata.normalize("NFC", text[units.start[place] : units.end[place]])
+                typed = composed(text[units.start[place] : units.end[place]])
                 self.spellings[key] = "_".join(typed.lower().split())
 
     def commonest(self, most: int, least: int = 1) -> tuple[np.ndarray, list[str]]:

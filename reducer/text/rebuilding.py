@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from native.text.kinds import ELLIPSIS, STOP
 from native.text.rebuilding import drop_last_commas, drop_second_stops, kept_spans, rebuild, unquote
 from reducer.result import RISK_STEPS, STATUSES, BatchSentences, Result
-from reducer.text.alphabet import from_points
+from reducer.text.alphabet import from_points, is_line_break
 from reducer.text.analysis import Batch, sum_runs
 from reducer.text.tables import tables
 
@@ -38,10 +39,20 @@ def tidied(batch: Batch, kept: np.ndarray, *, keep_quotes: bool = False) -> np.n
     return kept
 
 
+def parting_stops(batch: Batch) -> np.ndarray:
+    """For each word, whether it is the stop without which its sentence would run into the next on the line."""
+    words, firsts = batch.words, batch.bounds[1:-1]
+    gaps = np.stack((words.end[firsts - 1], words.start[firsts]))
+    firsts = firsts[sum_runs(is_line_break(batch.points), gaps)[0] == 0]
+    marks, stops = np.flatnonzero(np.isin(words.shape, (STOP, ELLIPSIS))), np.zeros(len(words.key), np.bool_)
+    stops[marks[marks.searchsorted(firsts) - 1]] = True
+    return stops
+
+
 def write(batch: Batch, kept: np.ndarray) -> Written:
     out, places = np.empty(len(batch.points) + len(kept), np.uint32), np.empty(len(kept), np.int64)
     ends, layout = np.zeros(len(batch.text_starts), np.int64), (batch.bounds, batch.text_starts, batch.text_sentences)
-    rebuild(batch.points, tables().alphabet, batch.words, *layout, kept, out, places, ends)
+    rebuild(batch.typed, tables().alphabet, batch.words, *layout, kept, out, places, ends)
     return Written(from_points(out[: ends[-1]]), ends, places)
 
 

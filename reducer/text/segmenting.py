@@ -27,7 +27,8 @@ def segment(texts: Sequence[str], *, tags: bool = False, lines: bool = False) ->
         out = np.empty(len(batch.points) + _MOST_ADDED * len(batch.words.key), np.uint32)
         ends = np.zeros(len(batch.bounds), np.int64)
         labels = tag_words(batch) if tags else np.empty(0, np.uint8)
-        write_segmented(batch.points, tables().alphabet.kind, batch.words, batch.bounds, labels, _TAG_NAMES, out, ends)
+        typed = np.where(batch.points == ord(" "), batch.points, batch.typed)
+        write_segmented(typed, tables().alphabet.kind, batch.words, batch.bounds, labels, _TAG_NAMES, out, ends)
         written = from_points(out[: ends[-1]])
         segmented += [written[start:end] for start, end in pairwise(ends[batch.text_sentences].tolist())]
     return segmented

@@ -127,3 +127,11 @@ def test_abbreviations_keep_their_name_and_one_dot(reducers, method):
     for limit in range(3, 20):
         reduced = reducers[method].reduce(text, max_words=limit, keep="v.v.").text
         assert not re.search(r"\.\.|TP\.(?! (Cần Thơ|Huế))", reduced), reduced
+
+
+@pytest.mark.parametrize("limit", [5, 8, 12, 30])
+def test_an_invisible_space_is_cut_as_an_ordinary_one(reducers, limit):
+    text = "Nhà trường không\u200bcho phép học sinh mang điện thoại vào phòng thi trong kỳ thi năm nay."
+    hidden, plain = (reducers["viterbi"].reduce(each, max_words=limit) for each in (text, text.replace("\u200b", " ")))
+    assert hidden.text.replace("\u200b", " ") == plain.text
+    assert "không cho" not in hidden.text

@@ -8,6 +8,7 @@ import pytest
 from native.hashing import build_table, find_all
 from native.text.kinds import TAGS
 from native.text.sentences import WHOLE_TEXTS
+from reducer.text.alphabet import composed
 from reducer.text.analysis import analyse
 from reducer.text.segmenting import segment
 from reducer.text.tables import keys_of
@@ -54,6 +55,14 @@ def test_sentence_counts(cases):
         ["Họ đến từ Huế, Vinh... Nam Định thì vắng."],
         ["trời mưa to.", "tôi ở nhà."],
         ["Giá vé (gồm thuế. Chưa kể phí) vẫn giữ nguyên."],
+        ["Theo DSCKI. Lê Văn An, thuốc này khá an toàn."],
+        ["Họ đã hỏi ý kiến của CVC. Trần Thu Hà."],
+        ["HLV. Park Hang Seo đã về nước."],
+        ["Buổi lễ do Lm. Phêrô Khảm và Sgt. Smith chủ trì."],
+        ["Đây là lời của VS.TSKH. Đặng Vũ Minh và TTND. PGS. An."],
+        ["Máy có sẵn WiFi.", "Microsoft chưa nêu giá."],
+        ["Vé có giá 100 USD.", "Nguyễn Văn An đã mua hai vé."],
+        ["Họ vừa gia nhập WTO.", "Việt Nam ủng hộ việc này."],
         ['Tivi 55" đang giảm giá.', "Tủ lạnh thì không."],
     ],
 )
@@ -92,3 +101,25 @@ def test_segment_keeps_the_typed_characters():
     assert segment(texts) == ["Sinh_viên đến Hoà_Bình .\nTrời mưa .\n", "", "Học_sinh nghỉ .\n"]
     assert segment(texts[:1], lines=True) == ["Sinh_viên đến Hoà_Bình . Trời mưa .\n"]
     assert segment(texts[2:], tags=True) == ["Học_sinh/N nghỉ/V ./CH\n"]
+
+
+@pytest.mark.parametrize("hidden", [*"\u200b\u200c\u200d\u2060\ufeff\xad\u200e\u034f\ufe0f\u3164\u2800", "\u200b\xad"])
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_invisible_characters_hide_no_word(hidden, form):
+    typed = unicodedata.normalize(form, "Nhà trường kh|ông|cho|phép dùng Face|book,|chưa|Zalo| hay 5|triệu.")
+    batch = analyse([typed.replace("|", hidden)])
+    plain = analyse(["Nhà trường không cho phép dùng Facebook, chưa Zalo hay 5 triệu."])
+    assert (batch.words.key.tolist(), batch.tags.tolist()) == (plain.words.key.tolist(), plain.tags.tolist())
+
+
+def test_segment_parts_words_at_invisible_spaces():
+    assert segment(["Họ không\u200bcho\u200bphép."]) == ["Họ không cho_phép .\n"]
+
+
+def test_composing_sorts_no_long_run_of_marks(monkeypatch, sentences):
+    text = " ".join(sentences[:50]) + "?!" * 40
+    assert composed(unicodedata.normalize("NFD", text)) == unicodedata.normalize("NFC", text)
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, part: lengths.append(len(part)) or normalize(form, part))
+    assert len(composed("a" + "\u0323\u0301" * 5000)) == 10_000
+    assert max(lengths) < 40

@@ -1,0 +1,96 @@
+"""Which sentences are Vietnamese, which were typed without accents, and which have lost them."""
+
+import functools
+import logging
+
+import numpy as np
+
+from native.hashing import find_all
+from native.text.kinds import CAPS, CODE, IS_SYLLABLE, IS_UNACCENTED, LOWER, NUMBER, STOP, SYMBOL, TITLE, Units
+from reducer.text.alphabet import is_line_break
+from reducer.text.runs import sum_runs
+from reducer.text.tables import tables
+
+_SPELLING = IS_SYLLABLE | IS_UNACCENTED
+_FEWEST_STRANGE = 3
+_FEWEST_TO_EXPLAIN = 2
+
+
+def find_traits(tokens: Units) -> np.ndarray:
+    return np.maximum(find_all(tables().spelling.traits, tokens.key), 0)
+
+
+def is_accented(traits: np.ndarray) -> np.ndarray:
+    return traits & _SPELLING == IS_SYLLABLE
+
+
+def is_plain(traits: np.ndarray) -> np.ndarray:
+    """Whether each token is a Vietnamese syllable that has no accent, or lacks its own."""
+    return traits & IS_UNACCENTED != 0
+
+
+def find_bare(tokens: Units, traits: np.ndarray, bounds: np.ndarray, text_sentences: np.ndarray) -> np.ndarray:
+    """For each sentence, whether it may be Vietnamese that was typed without accents."""
+    accented = sum_runs(is_accented(traits), bounds)
+    if (2 * accented >= np.diff(bounds)).all():
+        return np.zeros(len(accented), np.bool_)
+    plain, lower = is_plain(traits), tokens.shape == LOWER
+    stripped = sum_runs((traits & _SPELLING == IS_UNACCENTED) & lower, bounds)
+    # Among accented sentences, one that is rightly spelt as it stands is taken as it stands.
+    among_accents = (sum_runs(accented, text_sentences) > 0).repeat(np.diff(text_sentences))
+    unaccented = (accented == 0) & (sum_runs(plain, bounds) > 1) & ((stripped > 0) | ~among_accents)
+    return unaccented | ((stripped > accented + 1) & (sum_runs(plain & lower, bounds) > 3 * accented))
+
+
+def find_foreign(
+    points: np.ndarray, tokens: Units, traits: np.ndarray, bounds: np.ndarray, unread: np.ndarray
+) -> np.ndarray:
+    """For each sentence. Names say little about its language, so lower-case words decide where there are any."""
+    lower, is_word, firsts = tokens.shape == LOWER, tokens.shape <= CAPS, bounds[:-1]
+    accented, known = is_accented(traits), traits & _SPELLING != 0
+    strange, common = sum_runs(lower & ~known, bounds), sum_runs(lower & known, bounds)
+    marked = sum_runs(accented & lower, bounds)
+    foreign = (strange >= _FEWEST_STRANGE) & (strange >= common) & (strange > 2 * marked)
+    if not marked.all():
+        marks, syllables = sum_runs(accented, bounds), sum_runs(known & is_word & (tokens.chars > 1), bounds)
+        others = sum_runs(tokens.shape <= SYMBOL, bounds) - syllables
+        alone = (sum_runs(tokens.shape < STOP, bounds) == 1) & (tokens.shape[firsts] == TITLE)  # a name is called
+        too_few = np.where(marks > 0, strange > common + marks, (others > 0) & ((syllables < 2) | (strange > common)))
+        foreign |= (marked == 0) & too_few & ~alone
+    foreign[tokens.start[firsts].searchsorted(unread, "right") - 1] = True
+    return foreign | _is_code(points, tokens, accented, bounds) | _lost_accents(points, tokens, known, bounds)
+
+
+def _is_code(points: np.ndarray, tokens: Units, accented: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """A call or an assignment, whatever language its strings and comments are in."""
+    first, second = bounds[:-1], np.minimum(bounds[:-1] + 1, bounds[1:] - 1)
+    sign, attached = points[tokens.start[second]], tokens.start[second] == tokens.end[first]
+    is_name = np.isin(tokens.shape[first], (LOWER, CODE)) & ~accented[first]
+    assigns = (sign == ord("=")) & (tokens.chars[second] == 1)
+    return is_name & (assigns | (attached & ((sign == ord("(")) | (sign == ord("[")))))
+
+
+def _lost_accents(points: np.ndarray, tokens: Units, known: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Lines in which an encoding put ? for the letters that it lacks. Such a mark may have split a sentence."""
+    marks = np.flatnonzero((tokens.shape[:-1] >= SYMBOL) & (tokens.end[:-1] == tokens.start[1:]))
+    marks = marks[np.isin(points[tokens.start[marks]], (ord("?"), 0xFFFD)) & (tokens.shape[marks + 1] < NUMBER)]
+    if not len(marks):
+        return np.zeros(len(bounds) - 1, np.bool_)
+    lines = np.concatenate(([0], np.flatnonzero(is_line_break(points)) + 1))
+    owned = tokens.start[marks].searchsorted(lines)
+    # A question that merely lacks the space after it has a whole syllable on each side.
+    whole = known & (tokens.chars > 1)
+    asks = whole[marks - 1] & whole[marks + 1] & (tokens.end[marks - 1] == tokens.start[marks])
+    survivors = sum_runs((points >= ord("Ạ")) & (points <= ord("ỹ")), lines)  # Western code pages have á, but not ạ
+    damaged = (sum_runs(~asks, owned) > 0) & (np.diff(owned) > 2 * survivors)
+    if (np.diff(owned)[damaged] >= _FEWEST_TO_EXPLAIN).any():
+        _explain_loss()
+    return damaged[lines.searchsorted(tokens.start[bounds[:-1]], "right") - 1]
+
+
+@functools.cache
+def _explain_loss() -> None:
+    logging.getLogger(__name__).warning(
+        "some text lost its accents on the way in (it has ? in their place), and is left whole; "
+        "save it as UTF-8 and name the file, since Windows PowerShell 5.1 pipes ASCII"
+    )
