@@ -14,7 +14,7 @@ from native.text.accents import LONGEST, Choices, Readings, choose_accents, empt
 from native.text.kinds import CAPITAL, CAPS, LOWER, Units
 from reducer.text.alphabet import Folded, from_points, to_points
 from reducer.text.languages import is_accented, is_plain
-from reducer.text.runs import indices_of_runs, sum_runs
+from reducer.text.runs import indices_of_runs, pick_runs, sum_runs
 from reducer.text.tables import keys_of, tables
 
 BUNDLED_NGRAMS = Path(__file__).parent.parent / "bundled" / "ngrams"
@@ -26,7 +26,7 @@ _ENGLISH = "a am an at be but can cat cut do go got hat he hi hit hot i in it le
 _ENGLISH += "sat say see sit so son song sun than that the them then thin ten to too top up"
 # In log10. A cue must be this much less likely than what was chosen in its place.
 _CUE_MARGIN = 2.0
-_CLOSE_MARGIN, _MOST_CLOSE = 1.0, 0.4  # the share of syllables that may be close calls
+_CLOSE_MARGIN, _MOST_CLOSE = 1.0, 0.33  # the share of syllables that may be close calls
 _LEAST_SCORE = -3.6  # for the mean syllable; English that happens to be spelt like Vietnamese scores less
 _STRANGE, _NAME = 1.5, 0.4  # what a word that is no syllable counts against that
 _OPERATORS = to_points("=<>#_{\\|")
@@ -89,8 +89,7 @@ def restore_accents(
     points: np.ndarray, folded: Folded, tokens: Units, traits: np.ndarray, bounds: np.ndarray, sentences: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """`points` with accents on `sentences`, and the offsets of those that are unsure or are not Vietnamese."""
-    counts = bounds[sentences + 1] - bounds[sentences]
-    places, bounds = indices_of_runs(bounds[sentences], counts), np.append(0, counts.cumsum())
+    places, bounds = pick_runs(bounds, sentences)
     tokens, traits = Units(*(array[places] for array in tokens)), traits[places]
     choices, plain, lower = choose(tokens, bounds), is_plain(traits), tokens.shape == LOWER
     common = lower.copy()  # not a name
@@ -106,7 +105,7 @@ def restore_accents(
     close_calls = sum_runs(common & (choices.margin < _CLOSE_MARGIN), bounds)
     unsure = missed_cue | (close_calls > 1 + _MOST_CLOSE * sum_runs(judged, bounds))
 
-    respelt = plain & (choices.syllable >= 0) & is_vietnamese.repeat(counts)
+    respelt = plain & (choices.syllable >= 0) & is_vietnamese.repeat(np.diff(bounds))
     points = _respell(points, folded, tokens.start[respelt], choices.syllable[respelt])
     return points, tokens.start[bounds[:-1]][unsure | ~is_vietnamese]
 

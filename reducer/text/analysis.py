@@ -122,7 +122,7 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
     text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
     tokens, traits, bounds, text_sentences = _split(points, folded, text_starts, mode)
 
-    unread = np.flatnonzero(find_bare(tokens, traits, bounds, text_sentences))
+    unread = find_bare(tokens, traits, bounds, text_sentences)
     if len(unread):
         points, unread = restore_accents(points, folded, tokens, traits, bounds, unread)
         tokens, traits, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)

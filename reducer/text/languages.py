@@ -8,7 +8,7 @@ import numpy as np
 from native.hashing import find_all
 from native.text.kinds import CAPS, CODE, IS_SYLLABLE, IS_UNACCENTED, LOWER, NUMBER, STOP, SYMBOL, TITLE, Units
 from reducer.text.alphabet import is_line_break
-from reducer.text.runs import sum_runs
+from reducer.text.runs import pick_runs, sum_runs
 from reducer.text.tables import tables
 
 _SPELLING = IS_SYLLABLE | IS_UNACCENTED
@@ -30,56 +30,68 @@ def is_plain(traits: np.ndarray) -> np.ndarray:
 
 
 def find_bare(tokens: Units, traits: np.ndarray, bounds: np.ndarray, text_sentences: np.ndarray) -> np.ndarray:
-    """For each sentence, whether it may be Vietnamese that was typed without accents."""
-    accented = sum_runs(is_accented(traits), bounds)
-    if (2 * accented >= np.diff(bounds)).all():
-        return np.zeros(len(accented), np.bool_)
-    plain, lower = is_plain(traits), tokens.shape == LOWER
-    stripped = sum_runs((traits & _SPELLING == IS_UNACCENTED) & lower, bounds)
+    """The sentences that may be Vietnamese typed without accents."""
+    every = sum_runs(is_accented(traits), bounds)
+    sentences = np.flatnonzero(4 * every < np.diff(bounds))
+    if not len(sentences):
+        return sentences
+    places, bounds = pick_runs(bounds, sentences)
+    accented, traits, lower = every[sentences], traits[places], tokens.shape[places] == LOWER
+    plain, stripped = is_plain(traits), sum_runs((traits & _SPELLING == IS_UNACCENTED) & lower, bounds)
     # Among accented sentences, one that is rightly spelt as it stands is taken as it stands.
-    among_accents = (sum_runs(accented, text_sentences) > 0).repeat(np.diff(text_sentences))
+    among_accents = sum_runs(every, text_sentences).repeat(np.diff(text_sentences))[sentences] > 0
     unaccented = (accented == 0) & (sum_runs(plain, bounds) > 1) & ((stripped > 0) | ~among_accents)
-    return unaccented | ((stripped > accented + 1) & (sum_runs(plain & lower, bounds) > 3 * accented))
+    return sentences[unaccented | ((stripped > accented + 1) & (sum_runs(plain & lower, bounds) > 3 * accented))]
 
 
 def find_foreign(
     points: np.ndarray, tokens: Units, traits: np.ndarray, bounds: np.ndarray, unread: np.ndarray
 ) -> np.ndarray:
-    """For each sentence. Names say little about its language, so lower-case words decide where there are any."""
-    lower, is_word, firsts = tokens.shape == LOWER, tokens.shape <= CAPS, bounds[:-1]
-    accented, known = is_accented(traits), traits & _SPELLING != 0
+    """For each sentence. `unread` has offsets in those that are foreign whatever their spelling."""
+    accented = is_accented(traits)
+    foreign = _is_code(points, tokens, accented, bounds) | _lost_accents(points, tokens, traits, bounds)
+    foreign[tokens.start[bounds[:-1]].searchsorted(unread, "right") - 1] = True
+    sentences = np.flatnonzero(3 * sum_runs(accented & (tokens.shape == LOWER), bounds) < np.diff(bounds))
+    if len(sentences):
+        places, bounds = pick_runs(bounds, sentences)
+        foreign[sentences] |= _is_strange(tokens.shape[places], tokens.chars[places], traits[places], bounds)
+    return foreign
+
+
+def _is_strange(shape: np.ndarray, chars: np.ndarray, traits: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Names say little about a sentence's language, so lower-case words decide where there are any."""
+    lower, accented, known = shape == LOWER, is_accented(traits), traits & _SPELLING != 0
     strange, common = sum_runs(lower & ~known, bounds), sum_runs(lower & known, bounds)
-    marked = sum_runs(accented & lower, bounds)
-    foreign = (strange >= _FEWEST_STRANGE) & (strange >= common) & (strange > 2 * marked)
-    if not marked.all():
-        marks, syllables = sum_runs(accented, bounds), sum_runs(known & is_word & (tokens.chars > 1), bounds)
-        others = sum_runs(tokens.shape <= SYMBOL, bounds) - syllables
-        alone = (sum_runs(tokens.shape < STOP, bounds) == 1) & (tokens.shape[firsts] == TITLE)  # a name is called
-        too_few = np.where(marks > 0, strange > common + marks, (others > 0) & ((syllables < 2) | (strange > common)))
-        foreign |= (marked == 0) & too_few & ~alone
-    foreign[tokens.start[firsts].searchsorted(unread, "right") - 1] = True
-    return foreign | _is_code(points, tokens, accented, bounds) | _lost_accents(points, tokens, known, bounds)
+    accents, lower_accents = sum_runs(accented, bounds), sum_runs(accented & lower, bounds)
+    mostly_strange = (strange >= _FEWEST_STRANGE) & (strange >= common) & (strange > 2 * lower_accents)
+
+    syllables = sum_runs(known & (shape <= CAPS) & (chars > 1), bounds)
+    others = sum_runs(shape <= SYMBOL, bounds) - syllables
+    too_few = np.where(accents > 0, strange > common + accents, (others > 0) & ((syllables < 2) | (strange > common)))
+    lone_name = (sum_runs(shape < STOP, bounds) == 1) & (shape[bounds[:-1]] == TITLE)
+    return mostly_strange | ((lower_accents == 0) & too_few & ~lone_name)
 
 
 def _is_code(points: np.ndarray, tokens: Units, accented: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """A call or an assignment, whatever language its strings and comments are in."""
     first, second = bounds[:-1], np.minimum(bounds[:-1] + 1, bounds[1:] - 1)
     sign, attached = points[tokens.start[second]], tokens.start[second] == tokens.end[first]
-    is_name = np.isin(tokens.shape[first], (LOWER, CODE)) & ~accented[first]
+    is_name = ((tokens.shape[first] == LOWER) | (tokens.shape[first] == CODE)) & ~accented[first]
     assigns = (sign == ord("=")) & (tokens.chars[second] == 1)
     return is_name & (assigns | (attached & ((sign == ord("(")) | (sign == ord("[")))))
 
 
-def _lost_accents(points: np.ndarray, tokens: Units, known: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+def _lost_accents(points: np.ndarray, tokens: Units, traits: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Lines in which an encoding put ? for the letters that it lacks. Such a mark may have split a sentence."""
     marks = np.flatnonzero((tokens.shape[:-1] >= SYMBOL) & (tokens.end[:-1] == tokens.start[1:]))
-    marks = marks[np.isin(points[tokens.start[marks]], (ord("?"), 0xFFFD)) & (tokens.shape[marks + 1] < NUMBER)]
+    signs = points[tokens.start[marks]]
+    marks = marks[((signs == ord("?")) | (signs == ord("\ufffd"))) & (tokens.shape[marks + 1] < NUMBER)]
     if not len(marks):
         return np.zeros(len(bounds) - 1, np.bool_)
     lines = np.concatenate(([0], np.flatnonzero(is_line_break(points)) + 1))
     owned = tokens.start[marks].searchsorted(lines)
     # A question that merely lacks the space after it has a whole syllable on each side.
-    whole = known & (tokens.chars > 1)
+    whole = (traits & _SPELLING != 0) & (tokens.chars > 1)
     asks = whole[marks - 1] & whole[marks + 1] & (tokens.end[marks - 1] == tokens.start[marks])
     survivors = sum_runs((points >= ord("Ạ")) & (points <= ord("ỹ")), lines)  # Western code pages have á, but not ạ
     damaged = (sum_runs(~asks, owned) > 0) & (np.diff(owned) > 2 * survivors)

@@ -13,3 +13,9 @@ def sum_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
 def indices_of_runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Every index of each run, end to end."""
     return np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+
+
+def pick_runs(bounds: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every index of some of the runs in `bounds`, and their bounds among those indices."""
+    lengths = bounds[runs + 1] - bounds[runs]
+    return indices_of_runs(bounds[runs], lengths), np.append(0, lengths.cumsum())

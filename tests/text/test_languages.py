@@ -113,7 +113,7 @@ def test_a_sentence_longer_than_the_window_is_restored():
 def test_the_search_finds_the_best_of_all_readings():
     """After a word that has its accents, each reading has one history, so the search is exact."""
     model, readings = LanguageModel.load(accents.BUNDLED_NGRAMS), accents._restorer().readings
-    for first, bare in itertools.product(["người", "để", "rất", "ở"], ["toi", "chua", "nuoc", "nha", "tien"]):
+    for first, bare in itertools.product(["người", "để", "rất", "ở"], ["toi", "chua", "ban", "nha", "tien"]):
         options = [word for word in model.words if len(word) == len(bare) and stripped(word) == bare]
         scores = model.score([f"{first} {word}" for word in options])
         batch = analyse([f"{first} {bare}"])
