@@ -43,8 +43,8 @@ def deletion_risk(scorer: Viterbi, source: str, reduction: str) -> float:
 
 def _readings(source: Batch, reduction: Batch) -> list[np.ndarray]:
     """The ways, with the fewest cuts, to find a reduction's tokens in its source. Added punctuation is passed over."""
-    places, keys = defaultdict(list), reduction.tokens.key.tolist()
-    for place, key in enumerate(source.tokens.key.tolist()):
+    places, keys = defaultdict(list), reduction.typed_keys.tolist()
+    for place, key in enumerate(source.typed_keys.tolist()):
         places[key].append(place)
     is_mark, before = (reduction.tokens.shape >= kinds.COMMA).tolist(), [len(source.tokens.key)]
     for key, mark in zip(keys[::-1], is_mark[::-1], strict=True):  # each token must leave room for the later words

@@ -9,6 +9,7 @@ from reducer.scoring.scorer import Scores
 from reducer.search.paths import lost_predicate, search, up_to
 from reducer.task import Task
 from reducer.text.analysis import sum_runs
+from reducer.text.rebuilding import parting_stops
 
 
 def fit_limits(
@@ -29,7 +30,11 @@ def fit_limits(
             score_fragments(lattice, task.guards, words.shape, tags, task.cues, core, task.wanted)
 
         phrases = Scores(task, pieces[broken], scores.tuning, as_phrase)
-        search(phrases, pieces[broken], task.loose_lengths, shortest, kept)
+        # A phrase has no punctuation, but for the stop that parts it from the next sentence.
+        stops = parting_stops(task.batch) & np.isin(np.arange(len(limits)), pieces[broken]).repeat(np.diff(task.bounds))
+        room = np.maximum(limits - sum_runs(task.loose_lengths * stops, task.bounds), 0)
+        search(phrases, pieces[broken], task.loose_lengths, up_to(room, stretch=True), kept)
+        kept |= stops
     return broken | lost_predicate(task, kept)[pieces]
 
 

@@ -32,7 +32,7 @@ def count_topics(documents: Iterable[tuple[str, str]], by_topic: bool = True) ->
     vocabulary, labels, bags = WordCounts(), [], []
     for texts in in_batches(text for _, text in for_texts):
         batch = analyse(texts)
-        vocabulary.add(batch.joined, batch.words)
+        vocabulary.add(batch.restored, batch.words)
         for first, end in pairwise(batch.bounds[batch.text_sentences]):
             labels.append(next(for_topics)[0])
             bags.append(np.unique(batch.words.key[first:end], return_counts=True))

@@ -67,11 +67,11 @@ def from_pairs(texts: Sequence[str], reductions: Sequence[Sequence[str]], style:
     examples = []
     for number, (first, end) in enumerate(pairwise(batch.bounds[batch.text_sentences])):
         starts = batch.word_tokens[first : end + 1]
-        source = batch.tokens.key[starts[0] : starts[-1]].tolist()
+        source = batch.typed_keys[starts[0] : starts[-1]].tolist()
         masks = []
         for _, (start, stop) in zip(reductions[number], spans, strict=False):
             matched = np.zeros(len(source), np.bool_)
-            matcher = SequenceMatcher(None, source, shorter.tokens.key[start:stop].tolist(), autojunk=False)
+            matcher = SequenceMatcher(None, source, shorter.typed_keys[start:stop].tolist(), autojunk=False)
             for at, _, size in matcher.get_matching_blocks():
                 matched[at : at + size] = True
             syllables = (shorter.tokens.shape[start:stop] < kinds.COMMA).sum()
@@ -97,7 +97,7 @@ def from_cuts(texts: Sequence[str], reductions: Sequence[Sequence[dict[str, Any]
 
 def plain_words(batch: Batch) -> list[list[str]]:
     """Each sentence's words in NFC."""
-    words = [" ".join(unicodedata.normalize("NFC", word).split()) for word in batch.spellings()]
+    words = [" ".join(unicodedata.normalize("NFC", word).split()) for word in batch.spellings(restored=True)]
     return [words[first:end] for first, end in pairwise(batch.bounds)]
 
 

@@ -78,8 +78,8 @@ def new_student(texts: Sequence[str]) -> Student:
     words, syllables, runs = WordCounts(), WordCounts(), []
     for some in in_batches(texts):
         batch = analyse(some)
-        words.add(batch.joined, batch.words)
-        syllables.add(batch.joined, batch.tokens)
+        words.add(batch.restored, batch.words)
+        syllables.add(batch.restored, batch.tokens)
         runs.append(batch.words.key.copy())
     keys, spellings = words.commonest(_WORDS, _LEAST_COUNT)
     torch.manual_seed(0)

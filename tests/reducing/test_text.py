@@ -135,3 +135,19 @@ def test_an_invisible_space_is_cut_as_an_ordinary_one(reducers, limit):
     hidden, plain = (reducers["viterbi"].reduce(each, max_words=limit) for each in (text, text.replace("\u200b", " ")))
     assert hidden.text.replace("\u200b", " ") == plain.text
     assert "không cho" not in hidden.text
+
+
+@pytest.mark.parametrize("end", [".”", "”.", "!”", "...”", " .”"])
+@pytest.mark.parametrize("budget", [{"max_words": 2}, {"max_words": 3}, {"max_chars": 14}, {"ratio": 0.3}], ids=str)
+def test_a_result_never_runs_into_the_next(reducers, end, budget):
+    text = f"Bác bảo vệ nói: “Cổng trường sẽ đóng lúc sáu giờ tối{end} Nhiều phụ huynh vì thế đã đến đón con sớm hơn."
+    first, second = re.fullmatch(r"(.+?[.!]”?) (\w.*)", reducers["viterbi"].reduce(text, **budget).text).groups()
+    assert max(len(first), len(second)) <= budget.get("max_chars", 99)
+    assert len(first.split()) <= budget.get("max_words", 99)
+
+
+@pytest.mark.parametrize("phrase", ["o cho", "ở chợ"])
+def test_phrases_are_found_in_text_without_accents(reducers, phrase):
+    text = "Con trai cua ong Lam bi bat vi trom xe may o cho."
+    assert "o cho" in reducers["viterbi"].reduce(text, max_words=6, keep=phrase).text
+    assert 0 <= reducers["viterbi"].risk(text, "Con trai ong Lam o cho.") <= 1
