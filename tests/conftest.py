@@ -19,7 +19,8 @@ def shared():
 def reducers():
     from reducer import Reducer
 
-    return {method: Reducer.load(method=method) for method in ("viterbi", "paper")}
+    # The large network is a hundred times as slow, and has tests of its own.
+    return {method: Reducer.load(method=method, effort="fast") for method in ("viterbi", "paper")}
 
 
 @pytest.fixture(scope="session")

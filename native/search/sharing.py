@@ -19,13 +19,13 @@ def _knapsack(items: tuple, best: np.ndarray, choices: np.ndarray, shares: np.nd
                     value = best[stayed, room - length] + values[starts[item] + length]
                     if value > top:
                         top, choice, before = value, length, stayed
-            before_drop = np.int64(best[1, room] >= best[0, room])
+            before_drop = 1 if best[1, room] >= best[0, room] else 0
             choices[item, room, 0], choices[item, room, 1], choices[item, room, 2] = before_drop, before, choice
             best[0, room], best[1, room] = best[before_drop, room] + drops[item], top
-    room, stayed = limit, np.int64(best[1, limit] > best[0, limit])
+    room, stayed = limit, 1 if best[1, limit] > best[0, limit] else 0
     for item in range(len(drops) - 1, -1, -1):
         shares[item] = choices[item, room, 2] if stayed else DROPPED
-        room, stayed = room - max(shares[item], 0), np.int64(choices[item, room, stayed])
+        room, stayed = room - max(shares[item], 0), choices[item, room, stayed]
     return max(best[0, limit], best[1, limit]) > -np.inf
 
 

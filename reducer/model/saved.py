@@ -50,7 +50,7 @@ class Tuning(NamedTuple):
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Tuning":
         """What version 1 did not save takes its default."""
-        lists = (tuple(settings.get(name, cls._field_defaults[name])) for name in ("rewards", "calibration"))
+        lists = (tuple((cls._field_defaults | settings)[name]) for name in ("rewards", "calibration"))
         tuning = cls(Terms(**settings["terms"]), Costs(**settings.get("costs", {})), *lists)
         scale, power = tuning.calibration
         if not (np.isfinite(np.hstack(tuning)).all() and tuning.rewards and scale > 0 < power):

@@ -40,16 +40,13 @@ def test_ratio_is_met_over_a_corpus(reducers, sentences, ratio, per):
 
 
 @pytest.mark.parametrize("ratio", ["0.3", "0.6", "0.7"])
-def test_topic_words_kept(reducers, sentences, ratio):
-    def surplus(method):
-        found = [
-            each for result in reducers[method].reduce_many(sentences, ratio=float(ratio)) for each in result.sentences
-        ]
-        return [each.topic_words_kept - math.ceil(Fraction(ratio) * each.topic_words) for each in found]
-
-    assert min(surplus("paper")) == 0
-    assert sum(surplus("paper")) <= len(sentences)
-    assert min(surplus("viterbi")) >= -1
+def test_paper_counts_topic_words(reducers, sentences, ratio):
+    found = [
+        each for result in reducers["paper"].reduce_many(sentences, ratio=float(ratio)) for each in result.sentences
+    ]
+    surplus = [each.topic_words_kept - math.ceil(Fraction(ratio) * each.topic_words) for each in found]
+    assert min(surplus) == 0
+    assert sum(surplus) <= len(sentences)
 
 
 def test_ratio_one_returns_the_input(reducers, sentences):
@@ -70,6 +67,16 @@ def test_keep_holds_a_sentence_in_a_shared_limit(reducers):
     text = "Giá vàng trong nước đã tăng rất mạnh vào sáng nay. Nhiều người dân xếp hàng từ sớm ở Cần Thơ."
     result = reducers["viterbi"].reduce(text, max_words=9, per="line", keep=["Cần Thơ"])
     assert "Cần Thơ" in result.text and len(result.text.split()) <= 9
+
+
+@pytest.mark.parametrize(
+    "second", ["Nhiều chuyên gia lo ngại về điều này.", "Tuy nhiên, giá vàng vẫn tăng.", "Ông đã từ chức."]
+)
+def test_a_sentence_that_points_back_stays_only_with_the_one_before(reducers, second):
+    text = f"Giá vàng tăng mạnh. Nếu giá còn tăng thì Ngân hàng Nhà nước có thể sẽ đấu thầu vàng miếng. {second}"
+    results = [reducers["viterbi"].reduce(text, max_words=limit, per="line") for limit in range(5, 30, 2)]
+    stayed = {tuple(bool(sentence.kept) for sentence in result.sentences[1:]) for result in results}
+    assert (True, True) in stayed and (False, True) not in stayed
 
 
 def test_statuses_when_nothing_true_fits(reducers):

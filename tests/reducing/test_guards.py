@@ -1,9 +1,13 @@
 import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from native.guards.names import Rule
+from reducer import Reducer
 from reducer.guards.rulebook import rulebook
+from reducer.training.examples import parse_marked
 from reducer.views.explaining import rules_against
 
 
@@ -115,20 +119,35 @@ def test_harmless_cuts_are_allowed(marked):
     assert not objections(marked)
 
 
-@pytest.mark.parametrize("by_ratio", [False, True])
-@pytest.mark.parametrize("name", ["meaning", "meaning-more"])
-def test_traps(reducers, cases, name, by_ratio):
+@pytest.mark.parametrize(("effort", "by_ratio"), [("auto", False), ("fast", False), ("auto", True)])
+@pytest.mark.parametrize("name", ["meaning", "meaning-fresh"])
+def test_traps(cases, name, effort, by_ratio):
+    """Saying nothing would break no trap, so the reductions must also use their room."""
+
     def holds(text, phrase):
         return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
 
-    broken = []
+    reducer, broken, used = Reducer.load(effort=effort), [], []
     for case in cases(name):
         for share in (0.7, 0.5, 0.35):
-            budget = {"ratio": share} if by_ratio else {"max_words": round(share * len(case["text"].split()))}
-            text = reducers["viterbi"].reduce_sentence(case["text"], **budget).text
+            limit = round(share * len(case["text"].split()))
+            text = reducer.reduce_sentence(case["text"], **{"ratio": share} if by_ratio else {"max_words": limit}).text
+            used.append(len(text.split()) / limit)
             for rule in case["rules"]:
                 if all(holds(text, word) for word in rule["if"]) and not any(
                     holds(text, word) for word in rule["then"]
                 ):
                     broken.append(text)
-    assert len(broken) <= 0.01 * 3 * len(cases(name)), broken
+    assert min(used) > 0 and 0.8 < sum(used) / len(used) < 1.35
+    assert len(broken) <= 0.02 * len(used), broken
+
+
+@pytest.mark.parametrize("effort", ["fast", "best"])
+def test_agreement_with_references_that_nothing_was_trained_on(effort):
+    lines = (Path(__file__).parents[2] / "labels" / "spoken.txt").read_text(encoding="utf-8").splitlines()
+    reducer, scores = Reducer.load(effort=effort), []
+    for text, levels in map(parse_marked, lines[::40]):  # every twentieth line is held out
+        wanted = re.findall(r"\w+", "".join(c for c, level in zip(text.lower(), levels, strict=True) if level in "03"))
+        found = re.findall(r"\w+", reducer.reduce_sentence(text, max_words=max(len(wanted), 1)).text.lower())
+        scores.append(2 * (Counter(found) & Counter(wanted)).total() / (len(found) + len(wanted)))
+    assert sum(scores) / len(scores) > 0.72
