@@ -2,9 +2,11 @@
 
 import functools
 import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any
+from itertools import islice, starmap, tee
+from numbers import Real
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -32,6 +34,8 @@ from reducer.topics.scoring import Topics
 METHODS = ("viterbi", "paper", "pointer")
 EFFORTS = ("fast", "auto", "best")
 _COMMON_WORDS = "và của là có không người các được trong tôi đi"
+
+Missing = TypeVar("Missing")
 
 
 class Reducer:
@@ -89,12 +93,15 @@ class Reducer:
         batch = analyse([text], WHOLE_TEXTS)
         return build_results(batch, next(self.method.select([Task(batch, Budget(**options))])))[0]
 
-    def reduce_many(self, texts: Iterable[str], **options: Any) -> Iterator[Result]:
-        """`reduce` for each text, in order. The texts are read a batch at a time."""
+    def reduce_many(self, texts: Iterable[str | Missing], **options: Any) -> Iterator[Result | Missing]:
+        """`reduce` for each text, in order, read a batch at a time. None, NaN and pandas' NA come back as they are."""
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
         budget = Budget(**options)
-        return (result for some in in_batches(texts) for result in self._reduce(some, [budget])[0])
+        items, ahead = tee(texts)
+        batches = in_batches(starmap(_text_of, enumerate(ahead)))
+        results = (result for some in batches for result in self._reduce(some, [budget])[0])
+        return (result if isinstance(item, str) else item for result, item in zip(results, items, strict=True))
 
     def reduce_cues(self, cues: Iterable[tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
@@ -138,6 +145,14 @@ class Reducer:
             for result in (each for results in versions for each in results[number].alternatives):
                 result.text = result.text.replace(PADDED_SPACE, " ")
         return versions
+
+
+def _text_of(number: int, item: object) -> str:
+    if isinstance(item, str):
+        return item
+    if item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, Real) and math.isnan(item)):
+        return ""
+    raise InputError(f"item {number} is {item!r:.40} ({type(item).__name__}), which is not text")
 
 
 def _analyse(texts: list[str], lines: bool) -> Batch:
