@@ -31,8 +31,8 @@ def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: b
 def shorten(files: tuple[str, ...], **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any, standard
-    input is read. Each line in gives a line out.
+    FILES are text, JSON, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any,
+    standard input is read. Each line in gives a line out.
     """
     from reducer.jobs.reducing import Reducing
     from reducer.subtitles.cues import split_options
@@ -61,14 +61,14 @@ def explain(sentence: str) -> None:
 
 @main.command()
 @options.segment
-def segment(files: tuple[str, ...], tags: bool, lines: bool, **rest: Any) -> None:
+def segment(files: tuple[str, ...], tags: bool, lines: bool, format: str | None, **rest: Any) -> None:
     """Split text into sentences and words.
 
-    Writes a sentence per line, with the syllables of a word joined by _.
+    Writes a sentence per line, with the syllables of a word joined by _. Records gain the field `segmented`.
     """
     from reducer.jobs.job import Segmenting
 
-    run_corpus(Segmenting(tags, lines), files, **rest)
+    run_corpus(Segmenting(tags, lines, format), files, **rest)
 
 
 @main.command("train-lm")
@@ -106,9 +106,10 @@ def map_lm(model: str, output: str) -> None:
     MODEL is an ARPA file or a KenLM binary.
     """
     from lm.base.store import check_replaceable
+    from lm.formats.mapped import KIND
     from lm.model import LanguageModel
 
-    check_replaceable(output)
+    check_replaceable(output, KIND)
     LanguageModel.load(model).save(output)
 
 
@@ -178,15 +179,18 @@ def import_command(checkpoint: str, vocab: str, output: str, **how: Any) -> None
 
 @main.command()
 @options.decode
-def decode(files: tuple[str, ...], model: str, device: str, format: str, output: str | None, **how: Any) -> None:
+def decode(files: tuple[str, ...], model: str, device: str, format: str | None, output: str | None, **how: Any) -> None:
     """Run a bare pointer network.
 
     A line of tokens in gives a line of tokens out. Search options default to those that the model records.
     """
+    from reducer.formats.naming import check_name, promised_format
     from reducer.formats.output import write_lines
     from reducer.formats.reading import read_texts
     from reducer.pointer.decoding import Decoder
 
+    format = format or ("jsonl" if promised_format(output) == "jsonl" else "text")
+    check_name(output, format)
     decoder, cut, missed = Decoder.load(model, device), 0, 0
     texts = read_texts(files, field=how.pop("field"), encoding=how.pop("encoding"))
 

@@ -16,10 +16,12 @@ from lm.formats.binary import MAGIC, read_binary
 from lm.formats.contents import Contents
 from lm.formats.mapped import read_mapped, write_mapped
 from lm.lexicon import Lexicon
+from lm.tables import has_sound_weights
 from native.ngram.scoring import score_sentences
 from native.ngram.words import UNKNOWN
 
 _BLOCK_CHARACTERS = 1 << 17
+_CHECKED_WHEN_MAPPED = 1 << 21  # entries of each order; reading all would undo the point of mapping
 
 
 class Scores(NamedTuple):
@@ -33,8 +35,10 @@ class Scores(NamedTuple):
 class LanguageModel:
     unknown_id = UNKNOWN
 
-    def __init__(self, contents: Contents, name: StrPath) -> None:
-        self._contents = contents
+    def __init__(self, contents: Contents, name: StrPath, checked_entries: int | None = None) -> None:
+        self._contents, self._name = contents, name
+        if not has_sound_weights(contents.tables, checked_entries):
+            raise self._damaged()
         self.tables = contents.tables
         self.counts = contents.counts
         self.order = len(contents.counts)
@@ -45,7 +49,7 @@ class LanguageModel:
     def load(cls, path: StrPath) -> Self:
         """Read an ARPA file (plain or compressed) or a KenLM binary, or map a folder that `save` wrote."""
         if Path(path).is_dir():
-            return cls(read_mapped(path), path)
+            return cls(read_mapped(path), path, _CHECKED_WHEN_MAPPED)
         try:
             with reading(path) as stream:
                 is_plain = Path(path).is_file() and Path(path).suffix.lower() not in COMPRESSORS
@@ -85,7 +89,12 @@ class LanguageModel:
         if ids.view(np.uint32).max(initial=0) >= self.counts[0]:
             raise ValueError(f"ids must be from 0 to {self.counts[0] - 1}")
         score_sentences(self.tables, ids, ends, self.start_id, self.end_id, scores.log_probs, scores.unknown)
+        if not scores.log_probs.max(initial=0) < np.inf:
+            raise self._damaged()
         return scores
+
+    def _damaged(self) -> InputError:
+        return InputError(f"{self._name}: holds a weight that is not a finite number; the model is damaged")
 
     @functools.cached_property
     def _lexicon(self) -> Lexicon:

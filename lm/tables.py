@@ -30,5 +30,14 @@ def array_types(counts: Sequence[int]) -> dict[str, tuple[tuple[int, ...], np.dt
     }
 
 
+def has_sound_weights(tables: Tables, most_entries: int | None) -> bool:
+    """Whether none is NaN or +inf, among the 1-grams and so many of each higher order. -inf is the log of zero."""
+    columns = [tables.unigrams]
+    for _, groups, first, width in tables.layout.tolist():
+        entries = tables.entries[first : first + groups * GROUP * width].view(np.float32).reshape(-1, width)
+        columns += list(entries[:most_entries, 1:].T)
+    return all(column.max(initial=0) < np.inf for column in columns)
+
+
 def empty_tables(counts: Sequence[int]) -> Tables:
     return Tables(layout=layout_for(counts), **{name: np.zeros(*kind) for name, kind in array_types(counts).items()})

@@ -39,8 +39,8 @@ def start(*arguments, **options):
 @pytest.mark.parametrize(
     ("arguments", "options"),
     [
-        ([], {}),
-        (["--ratio", "0.3"], {"ratio": 0.3}),
+        (["--max-risk", "1"], {"max_risk": 1}),
+        (["--ratio", "0.3", "--max-risk", "1"], {"ratio": 0.3, "max_risk": 1}),
         (["--max-words", "6", "--keep", "ba", "--keep", "diều"], {"max_words": 6, "keep": ["ba", "diều"]}),
         (["--max-chars", "40", "--per", "line"], {"max_chars": 40, "per": "line"}),
         (["--max-words", "9", "--lines"], {"max_words": 9, "lines": True}),
@@ -84,10 +84,15 @@ def test_records_keep_their_format_and_fields(reduce, reducer):
     assert reduce("a.csv", "--field", "body", "-o", "out.csv").stdout == ""
     with open("out.csv", encoding="utf-8", newline="") as stream:
         rows = list(csv.reader(stream, delimiter=";"))
-    assert rows == [["\ufeffid", "body", "reduced"], ["7", FIRST, reducer.reduce(FIRST).text]]
+    result = reducer.reduce(FIRST)
+    assert rows == [
+        ["\ufeffid", "body", "reduced", "risk", "status"],
+        ["7", FIRST, result.text, f"{result.risk:.4f}".replace(".", ","), result.status],
+    ]
 
     record = json.loads(reduce("--input-format", "jsonl", stdin=json.dumps({"id": 7, "text": FIRST})).stdout)
     assert list(record) == ["id", "text", "reduced", "sentences"]
+    assert list(record["sentences"][0])[-5:] == ["status", "method", "risk", "riskiest_cut", "doubt"]
     assert json.loads(reduce(stdin=json.dumps({"id": 7, "text": FIRST})).stdout) == record
 
 

@@ -7,24 +7,31 @@ from typing import Any
 
 import numpy as np
 
-from lm.base.files import StrPath, replacing
+from lm.base.files import StrPath, locate, replacing
 from lm.errors import InputError
 
 MANIFEST = "model.json"
+_FIELDS = {"kind": str, "version": int, "settings": dict, "arrays": list}
 Arrays = dict[str, np.ndarray]
 
 
-def check_replaceable(folder: StrPath) -> None:
-    """Refuse a destination that holds anything but a saved model. Long jobs call this before they start."""
-    path = Path(folder)
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"{folder}: its folder does not exist")
+def check_replaceable(folder: StrPath, kind: str | None = None) -> None:
+    """Refuse a destination that holds anything but a saved model of this kind. Long jobs call this before they start."""
+    path = locate(folder)
     if path.exists() and not (path.is_dir() and {entry.name for entry in path.iterdir()} <= _own_files(path)):
         raise InputError(f"{folder}: exists and holds something other than a model; choose another name")
+    if kind and (path / MANIFEST).exists() and (held := read_manifest(path)["kind"]) != kind:
+        raise InputError(f"{folder}: holds a model of another kind ({held}, not {kind}); choose another name")
+
+
+def check_finite(arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} holds a value that is not a finite number")
 
 
 def save(folder: StrPath, kind: str, version: int, settings: Mapping[str, Any], arrays: Arrays) -> None:
-    check_replaceable(folder)
+    check_replaceable(folder, kind)
     manifest = {"kind": kind, "version": version, "settings": settings, "arrays": sorted(arrays)}
     with replacing(folder) as draft:
         draft.mkdir()
@@ -56,9 +63,17 @@ def load(folder: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arra
 def read_manifest(folder: StrPath) -> dict[str, Any]:
     try:
         manifest = json.loads(Path(folder, MANIFEST).read_bytes())
-        return {field: manifest[field] for field in ("kind", "version", "settings", "arrays")}
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        fields = {field: manifest[field] for field in _FIELDS}
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{folder}: not a model folder (it has no readable {MANIFEST})") from error
+    for field, value in fields.items():
+        if not isinstance(value, _FIELDS[field]) or (field == "arrays" and not all(map(_is_array_name, value))):
+            raise InputError(f"{Path(folder, MANIFEST)}: its {field!r} is damaged; train or copy the model again")
+    return fields
+
+
+def _is_array_name(name: object) -> bool:
+    return isinstance(name, str) and Path(name).name == name
 
 
 def _own_files(folder: Path) -> set[str]:

@@ -11,17 +11,17 @@ from lm.formats.contents import Contents
 from lm.tables import array_types, layout_for
 from native.ngram.query import Tables
 
-_KIND, _VERSION = "n-gram", 1
+KIND, _VERSION = "n-gram", 1
 
 
 def write_mapped(folder: StrPath, contents: Contents) -> None:
     arrays = {name: getattr(contents.tables, name) for name in array_types(contents.counts)}
     arrays["words"] = np.frombuffer(contents.spelled, np.uint8)
-    store.save(folder, _KIND, _VERSION, {"counts": contents.counts}, arrays)
+    store.save(folder, KIND, _VERSION, {"counts": contents.counts}, arrays)
 
 
 def read_mapped(folder: StrPath) -> Contents:
-    settings, arrays = store.load(folder, _KIND, _VERSION)
+    settings, arrays = store.load(folder, KIND, _VERSION)
     # Kernels do not check bounds, so every size must be the one that the counts imply.
     try:
         counts, spelled = list(map(operator.index, settings["counts"])), arrays.pop("words").tobytes()

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from lm.base import store
-from lm.base.files import StrPath
+from lm.base.files import StrPath, is_stream, locate
 from lm.base.lines import in_blocks
 from lm.base.threads import usable_cores
 from lm.errors import InputError
-from lm.formats.mapped import write_mapped
+from lm.formats.mapped import KIND, write_mapped
 from lm.lexicon import RESERVED, Lexicon
 from lm.tables import array_types
 from lm.training.counting import count_ngrams
@@ -118,9 +118,7 @@ def _thresholds(prune: Sequence[int], order: int) -> list[int]:
 
 def _default_folder(output: StrPath) -> Path:
     """Beside the output, because the system's temporary folder is often small, or itself in memory."""
-    path = Path(output)
-    is_pipe = path.exists() and not (path.is_file() or path.is_dir())
-    return Path.cwd() if is_pipe else path.resolve().parent
+    return Path.cwd() if is_stream(output) else locate(output).parent
 
 
 def _writer(output: StrPath, mapped: bool, plan: Plan) -> AbstractContextManager[Callable[[Estimate], None]]:
@@ -130,7 +128,7 @@ def _writer(output: StrPath, mapped: bool, plan: Plan) -> AbstractContextManager
         write_mapped(output, build_contents(estimate))
 
     if mapped:
-        store.check_replaceable(output)
+        store.check_replaceable(output, KIND)
         return nullcontext(write)
     if Path(output).is_dir():
         raise InputError(f"{output}: is a folder; name an ARPA file, or ask for the mapped form")

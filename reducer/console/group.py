@@ -1,6 +1,7 @@
 """Choosing the command to run, and all that is said on standard error."""
 
 import atexit
+import copy
 import difflib
 import gc
 import io
@@ -19,11 +20,29 @@ from reducer.text.controls import visible
 INTERRUPTED, CLOSED_PIPE, TERMINATED = 130, 141, 143  # as shells report these signals
 
 
+class Command(click.Command):
+    """Refuses an option that is given two values, of which click would keep the last."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        single = {each.name: each for each in self.params if isinstance(each, click.Option) and not each.multiple}
+        repeatable = list(map(copy.copy, self.params))
+        for each in repeatable:
+            each.multiple = True
+        found = click.Command(None, params=repeatable).make_parser(ctx).parse_args(list(args))[0]
+        for name, values in found.items():
+            if name in single and len(set(values)) > 1:
+                flags = single[name].opts[-1:] + single[name].secondary_opts
+                raise click.UsageError(f"{' or '.join(flags)} is given more than once, and takes only one value")
+        return super().parse_args(ctx, args)
+
+
 class Commands(click.Group):
     """Runs its default command unless the first argument names another, and reports each error in one line."""
 
+    command_class = Command
+
     def default_command(self, function: Callable[..., None]) -> click.Command:
-        class Default(click.Command):
+        class Default(Command):
             format_epilog = self.format_commands
 
         self._default = click.command(cls=Default, context_settings=self.context_settings)(function)
@@ -68,11 +87,11 @@ class Commands(click.Group):
         except KeyboardInterrupt as error:
             _fail("interrupted", INTERRUPTED, error)
         except InputError as error:
-            _fail(str(error), 1)
+            _fail(str(error), 1, error)
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1, error)
-        except MemoryError:
-            _fail("out of memory", 1)
+        except MemoryError as error:
+            _fail("out of memory", 1, error)
 
     def explain_missing(self, arguments: Sequence[str]) -> None:
         """Refuse a first file that does not exist and was probably meant as a command, or as the text itself."""

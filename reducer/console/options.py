@@ -70,7 +70,7 @@ search_options = together(
 )
 input_options = together(
     encoding_option,
-    choice("--input-format", "text|jsonl|csv|tsv|srt|vtt", "Where the name does not tell it."),
+    choice("--input-format", "text|jsonl|json|csv|tsv|srt|vtt", "Where the name does not tell it."),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )
 seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="For what is drawn at random.")
@@ -121,13 +121,17 @@ shorten = together(
     option("--model", type=os.path.abspath, metavar="DIR", help="A model folder, in place of the bundled one."),
     option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one."),
     device_option,
-    choice("--format", "text|jsonl|diff|html", "diff and html show the cuts.  [default: as the input]"),
+    choice("--format", "text|jsonl|json|diff|html", "diff and html show the cuts.  [default: as -o or the input]"),
     corpus_options,
     version_option(package_name="reduce", prog_name="reduce"),
 )
 explain = argument("sentence", type=utf8)
 segment = together(
-    files_argument, option("--tags", is_flag=True, help="Write each word as word/TAG."), lines_option, corpus_options
+    files_argument,
+    option("--tags", is_flag=True, help="Write each word as word/TAG."),
+    lines_option,
+    choice("--format", "text|jsonl|json", "text gives only the sentences.  [default: as -o or the input]"),
+    corpus_options,
 )
 train_lm = together(
     files_argument,
@@ -246,7 +250,7 @@ decode = together(
     option("--model", required=True, metavar="DIR", help="A folder from `reduce train-pointer` or `import`."),
     search_options,
     device_option,
-    choice("--format", "text|jsonl", "jsonl adds ids and scores.", default="text"),
+    choice("--format", "text|jsonl", "jsonl adds ids and scores.  [default: as -o, or text]"),
     output_option,
     field_option,
     encoding_option,

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import random
 import re
 import unicodedata
@@ -72,7 +73,7 @@ def make_sheet(files: Files, sheet: StrPath, *, sample: int | None = 100, seed: 
 def tally(key_file: StrPath, sheets: Sequence[StrPath], *, encoding: str = "utf-8") -> list[dict[str, Any]]:
     """For each system, means over the judgements that reached each question, and how often judges agree on `sound`."""
     names, items = _read_key(key_file)
-    if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
+    if len({os.path.realpath(sheet) for sheet in sheets}) < len(sheets):
         raise InputError("a sheet is named twice, and its judge would count double")
     judges = [_read_marks(sheet, items, encoding) for sheet in sheets]
     tallies = []

@@ -3,7 +3,7 @@
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -34,9 +34,9 @@ def field_advice(fields: Sequence[str]) -> str:
     return "see --field" if list(fields) == ["text"] else "--help lists --field or the other options that name one"
 
 
-def unused_name(name: str, taken: Container[str]) -> str:
+def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
     """One of our fields, numbered if the user has one of that name."""
-    return next(each for each in chain([name], (f"{name}_{number}" for number in count(2))) if each not in taken)
+    return next(each for each in chain([name], (f"{name}_{number}" for number in count(2))) if not is_taken(each))
 
 
 def line_end(line: str) -> str:
@@ -60,6 +60,10 @@ class Block(ABC):
     @abstractmethod
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
+
+    def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """Those of our fields that a record has already, each with the name that ours is given."""
+        return ()
 
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         """A line for each record."""

@@ -36,8 +36,8 @@ class LineReader:
 
     @property
     def marked(self) -> bool:
-        """Whether the source opened with a byte-order mark."""
-        return self._decoder.encoding is not self._unmarked
+        """Whether its copy in UTF-8 needs a byte-order mark: it opened with one, or is in another encoding."""
+        return self._decoder.encoding is not self._unmarked or self._unmarked.codec_info.name not in ("utf-8", "ascii")
 
     def __iter__(self) -> Iterator[list[str]]:
         try:

@@ -1,11 +1,13 @@
-"""JSON Lines: a record is an object on a line of its own."""
+"""JSON: a record is an object, on a line of its own or in an array."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.formats.block import Block, Parsed, Reject, field_advice, to_json
+from reducer.formats.block import Block, Parsed, Reject, field_advice, to_json, unused_name
+from reducer.formats.decoding import CHUNK_BYTES
+from reducer.formats.json_values import read_values
 
 _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in a string is harmless
 
@@ -13,32 +15,37 @@ _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in 
 @dataclass
 class JsonBlock(Block):
     name: str
-    first_line: int
+    numbers: Sequence[int]  # of the line on which each record starts
     lines: list[str]
     fields: Sequence[str]
     lists: bool = False  # a field may hold a list of texts
 
     def parse(self, reject: Reject) -> Parsed:
         records = []
-        for number, line in enumerate(self.lines, self.first_line):
+        for number, line in zip(self.numbers, self.lines, strict=True):
             if line.isspace():
                 continue
             try:
                 records.append((line, self._checked(line)))
             except ValueError as error:
                 reject(f"{self.name} line {number}: {error}")
-        return Parsed([[record[field] for _, record in records] for field in self.fields], records)
+        columns = [[record[field] for _, record in records] for field in self.fields]
+        return Parsed([["" if text is None else text for text in column] for column in columns], records)
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
-        # Adding to the line as it stands keeps every other value exactly as it was written.
-        return "".join(
-            [
-                f"{line.strip()[:-1]}, {to_json(addition)[1:]}\n"
-                if record.keys().isdisjoint(addition)
-                else to_json(record | addition) + "\n"
-                for (line, record), addition in zip(parsed.records, additions, strict=True)
-            ]
-        )
+        lines = []
+        for (line, record), addition in zip(parsed.records, additions, strict=True):
+            if record[self.fields[0]] is None:
+                addition = {name: [] if isinstance(value, list) else None for name, value in addition.items()}
+            if not record.keys().isdisjoint(addition):
+                addition = {unused_name(name, record.__contains__): value for name, value in addition.items()}
+            # Adding to the line as it stands keeps every other value exactly as it was written.
+            lines.append(f"{line.strip()[:-1]}, {to_json(addition)[1:]}\n")
+        return "".join(lines)
+
+    def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+        records = [record for _, record in parsed.records]
+        return [(name, unused_name(name, each.__contains__)) for name in names for each in records if name in each]
 
     def _checked(self, line: str) -> dict[str, Any]:
         try:
@@ -49,13 +56,15 @@ class JsonBlock(Block):
         except RecursionError as error:
             raise ValueError("nested too deeply") from error
         if not isinstance(record, dict):
-            raise ValueError("not a JSON object; each line must be one whole object")
+            raise ValueError("not a JSON object; each record must be one, with its text in the --field")
         for field in self.fields:
             if field not in record:
                 found = to_json(list(record))[1:-1]
                 raise ValueError(f"no field {field!r} (it has {found:.200}); {field_advice(self.fields)}")
             value = record[field]
-            if not isinstance(value, str) and not (self.lists and _is_list_of_texts(value)):
+            if value is None or value != value:  # Python writes a missing value of pandas as NaN
+                record[field] = None
+            elif not isinstance(value, str) and not (self.lists and _is_list_of_texts(value)):
                 raise ValueError(f"field {field!r} holds {to_json(value):.40}, which is not text")
         return record
 
@@ -64,15 +73,25 @@ def _is_list_of_texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def looks_like(line: str) -> bool:
-    try:
-        return line.startswith('{"') and isinstance(_from_json(line), dict)
-    except (ValueError, RecursionError):
-        return False
-
-
 def read_blocks(name: str, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block | None]:
     number = 1
     for lines in arrivals:
-        yield JsonBlock(sum(map(len, lines)), name, number, lines, fields) if lines else None
+        yield (
+            JsonBlock(sum(map(len, lines)), name, range(number, number + len(lines)), lines, fields) if lines else None
+        )
         number += len(lines)
+
+
+def read_spread_blocks(name: str, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block]:
+    """The same for an array, or objects with a field on each line."""
+    numbers: list[int] = []
+    lines: list[str] = []
+    size = 0
+    for number, line in read_values(name, arrivals):
+        numbers.append(number)
+        lines.append(line)
+        if (size := size + len(line)) >= CHUNK_BYTES:
+            yield JsonBlock(size, name, numbers, lines, fields)
+            numbers, lines, size = [], [], 0
+    if lines:
+        yield JsonBlock(size, name, numbers, lines, fields)

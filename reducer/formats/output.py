@@ -12,12 +12,13 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
-from lm.base.files import StrPath, pack, writing
+from lm.base.files import SCRATCH_MODE, StrPath, is_stream, locate, open_stream, pack, writing
 from lm.errors import InputError
 from reducer.formats.sources import STANDARD_STREAM
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 0.5
+WORTH_KEEPING = 100  # records of a run that cannot be resumed
 
 
 def encode(text: str, path: str | None) -> bytes:
@@ -27,7 +28,7 @@ def encode(text: str, path: str | None) -> bytes:
 
 def is_file(path: str | None) -> bool:
     """Whether output to `path` makes a file, as opposed to feeding a pipe or device."""
-    return path is not None and (os.path.isfile(path) or not os.path.exists(path))
+    return path is not None and not is_stream(path)
 
 
 def check_not_input(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
@@ -74,14 +75,19 @@ class Draft(Stream):
         self._next_checkpoint = 0.0
 
     def write(self, data: bytes, counts: Counter[str]) -> None:
+        if not self.batches:  # an earlier run's work goes only when there is some to put in its place
+            self.restart()
         super().write(data, counts)
         if time.monotonic() >= self._next_checkpoint:
-            os.fsync(self.stream.fileno())
-            state = {"batches": self.batches, "bytes": self.stream.tell(), "counts": self.counts}
-            new = self._checkpoint.with_suffix(".new")
-            new.write_text(json.dumps({"version": CHECKPOINT_VERSION, **state, **self._signature}), encoding="utf-8")
-            new.replace(self._checkpoint)
-            self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+            self.save_checkpoint()
+
+    def save_checkpoint(self) -> None:
+        os.fsync(self.stream.fileno())
+        state = {"batches": self.batches, "bytes": self.stream.tell(), "counts": self.counts}
+        new = self._checkpoint.with_suffix(".new")
+        new.write_text(json.dumps({"version": CHECKPOINT_VERSION, **state, **self._signature}), encoding="utf-8")
+        new.replace(self._checkpoint)
+        self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
 
     def restart(self) -> None:
         self._checkpoint.unlink(missing_ok=True)
@@ -95,7 +101,7 @@ class Draft(Stream):
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             sound = False
         if not sound:
-            return self.restart()
+            return
         for part, digest in self._signature.items():
             if state.get(part) != digest:
                 raise InputError(f"{name}: cannot resume, since the {part} changed; leave out --resume to start again")
@@ -112,49 +118,52 @@ def streaming(path: str | None) -> Iterator[Stream]:
     if path is None:
         yield Stream(sys.stdout.buffer)
     else:
-        with open(path, "wb") as stream:
+        with open_stream(path) as stream:
             yield Stream(stream)
 
 
 @contextmanager
 def drafting(path: str, signature: dict[str, str], *, resumable: bool, resume: bool) -> Iterator[Draft]:
-    """Build the file in a hidden folder beside it. The folder outlasts an interruption; with `resume`, any failure."""
+    """Build the file in a hidden folder beside it. The folder outlasts any failure, with the work that was finished."""
     import filelock
 
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"{path}: its folder does not exist")
+    target = locate(path)
     if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
         raise InputError(f"{path}: no permission to write it")
     folder = target.with_name(f".{target.name}.partial")
-    folder.mkdir(mode=0o700, exist_ok=True)
+    folder.mkdir(SCRATCH_MODE, exist_ok=True)
     data, checkpoint, lock = folder / "output", folder / "checkpoint.json", filelock.FileLock(folder / "lock")
     try:
         lock.acquire(timeout=1)  # the workers of a killed run take a moment to go
     except filelock.Timeout as error:
         raise InputError(f"{path}: another run is writing it") from error
 
-    keep = False
+    keep, draft, earlier = False, None, checkpoint.exists()
     try:
         with open(data, "ab") as stream:
             draft = Draft(stream, checkpoint, signature)
             if resume:
                 draft.resume(path)
-            else:
-                draft.restart()
-            yield draft
+            try:
+                yield draft
+            except InputError:  # it never comes in the middle of a write
+                if draft.batches:
+                    draft.save_checkpoint()
+                raise
             if not draft.batches:
-                stream.write(encode("", path))
+                draft.write(encode("", path), Counter())
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
             shutil.copymode(target, data)
         data.replace(target)
     except BaseException as error:
-        interrupted = isinstance(error, KeyboardInterrupt | SystemExit | ChildProcessError | ConnectionError)
-        keep = resumable and (resume or interrupted) and checkpoint.exists()
-        if keep and interrupted:
+        if draft is None or not draft.batches:
+            keep = earlier
+        elif keep := resumable:
             error.add_note("--resume carries on from here")
+        elif keep := draft.counts["records"] >= WORTH_KEEPING:
+            error.add_note(f"the first {draft.counts['records']:,} records are in {data}")
         if isinstance(error, OSError) and error.errno and not error.filename:
             error.filename = path
         raise

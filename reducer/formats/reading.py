@@ -1,14 +1,16 @@
 """The one way to read users' text: files, folders or "-"; text, JSONL, tables or subtitles; compressed or not."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from lm.base.files import StrPath
 from lm.errors import InputError
-from reducer.formats import jsonl, subtitles, table, text
+from reducer.formats import jsonl, sniffing, subtitles, table, text
 from reducer.formats.block import Block, refuse
 from reducer.formats.decoding import LineReader
-from reducer.formats.sources import SUBTITLES, Source, find_sources
+from reducer.formats.sources import SUBTITLES, TABLES, Source, find_sources
 
 
 def read_texts(
@@ -38,37 +40,52 @@ def read_alternatives(paths: Iterable[StrPath], *, field: str, encoding: str = "
         yield from ([value] if isinstance(value, str) else value for value in block.parse(refuse).columns[0])
 
 
+class Opened(NamedTuple):
+    """A source whose first lines have been read, so that its true format is known."""
+
+    reader: LineReader
+    format: str
+    opening: list[str]
+    arrivals: Iterator[list[str]]  # all of its lines, those too
+
+
+def open_source(source: Source, field: str, encoding: str, on_read: Callable[[int], object] | None = None) -> Opened:
+    reader, format = LineReader(source, encoding, on_read), source.format
+    rest, sniffed = iter(reader), format == "text" and not source.declared
+    opening: list[str] = []
+    for lines in filter(None, rest):
+        opening += lines
+        if not (sniffed and len(opening) < table.HEADER_WITHIN_LINES and sniffing.needs_more(opening)):
+            break
+    if sniffed:
+        format = sniffing.text_format(opening, field)
+    elif format in ("jsonl", "json"):
+        format = sniffing.json_format(opening)
+    reader.source = replace(source, format=format)
+    return Opened(reader, format, opening, chain([opening] if opening else [], rest))
+
+
 def read_blocks(
-    sources: Sequence[Source],
-    fields: Sequence[str],
-    encoding: str,
-    *,
-    unwrap: bool = False,
-    on_read: Callable[[int], object] | None = None,
+    sources: Sequence[Source], fields: Sequence[str], encoding: str, *, unwrap: bool = False
 ) -> Iterator[Block | None]:
     """Blocks of whole records in order, and None whenever a pipe or terminal pauses."""
     for count, source in enumerate(sources, 1):
-        reader = LineReader(source, encoding, on_read)
-        if source.format in ("csv", "tsv"):
-            yield from table.read_blocks(reader, fields)
-            continue
-        rest = iter(reader)
-        opening = next(filter(None, rest), [])
-        arrivals, format = chain([opening] if opening else [], rest), _true_format(source, opening, fields)
-        if format == "jsonl":
-            yield from jsonl.read_blocks(source.name, arrivals, fields)
-        elif len(fields) > 1:
-            raise InputError(f"{source.name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
-        elif format in SUBTITLES:
-            yield subtitles.read_block(reader, arrivals)
-        else:
-            yield from text.read_blocks(arrivals, unwrap=unwrap, followed=count < len(sources))
+        opened = open_source(source, fields[0], encoding)
+        yield from blocks_of(opened, fields, unwrap=unwrap, followed=count < len(sources))
 
 
-def _true_format(source: Source, opening: list[str], fields: Sequence[str]) -> str:
-    """A pipe or a .txt file may hold times, JSON or columns, which would be cut or scored as if they were words."""
-    if source.format != "text" or source.declared or not opening:
-        return source.format
-    if table.looks_like(opening[0], fields[0]):
-        raise InputError(f"{source.name}: has columns parted by tabs; name it .tsv, or give --input-format tsv")
-    return "jsonl" if jsonl.looks_like(opening[0]) else SUBTITLES[0] if subtitles.looks_like(opening) else "text"
+def blocks_of(opened: Opened, fields: Sequence[str], *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
+    reader, format, opening, arrivals = opened
+    name = reader.source.name
+    if format in TABLES:
+        yield from table.read_blocks(reader, arrivals, fields)
+    elif format == "json" or (format == "jsonl" and next(filter(None, map(str.strip, opening)), "") == "{"):
+        yield from jsonl.read_spread_blocks(name, arrivals, fields)
+    elif format == "jsonl":
+        yield from jsonl.read_blocks(name, arrivals, fields)
+    elif len(fields) > 1:
+        raise InputError(f"{name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
+    elif format in SUBTITLES:
+        yield subtitles.read_block(reader, arrivals)
+    else:
+        yield from text.read_blocks(arrivals, unwrap=unwrap, followed=followed)

@@ -15,14 +15,15 @@ from lm.errors import InputError
 
 STANDARD_STREAM = "-"
 
-_FORMATS = {
+FORMATS = {
     **dict.fromkeys(["", ".txt", ".text"], "text"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     ".csv": "csv",
     **dict.fromkeys([".tsv", ".tab"], "tsv"),
 }
+TABLES = ("csv", "tsv")
 SUBTITLES = ("srt", "vtt")  # read only when named, since those in a folder could not be written as one file
-_REFUSED = {
+REFUSED = {
     **dict.fromkeys([".ass", ".ssa", ".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
     **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
@@ -72,9 +73,9 @@ def _file(path: str, input_format: str | None) -> Source:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     suffix = plain_suffix(path)
-    if suffix in _REFUSED and not input_format:
-        raise InputError(f"{path}: {_REFUSED[suffix]}")
-    named = suffix[1:] if suffix[1:] in SUBTITLES else _FORMATS.get(suffix, "text")
+    if suffix in REFUSED and not input_format:
+        raise InputError(f"{path}: {REFUSED[suffix]}")
+    named = suffix[1:] if suffix[1:] in SUBTITLES else FORMATS.get(suffix, "text")
     return Source(path, input_format or named, status, bool(input_format))
 
 
@@ -82,7 +83,7 @@ def _readable_files(folder: str, input_format: str | None) -> list[str]:
     files: list[str] = []
     others: list[str] = []
     for file in _walk(Path(folder)):
-        (files if input_format or plain_suffix(file) in _FORMATS else others).append(file)
+        (files if input_format or plain_suffix(file) in FORMATS else others).append(file)
     if not files:
         raise InputError(f"{folder}: holds no .txt, .jsonl, .csv or .tsv file; name the files themselves")
     if others:

@@ -1,11 +1,13 @@
 """CSV and TSV: a record is a row under the header."""
 
 import csv
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from lm.errors import InputError
 from reducer.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json, unused_name
@@ -15,6 +17,7 @@ HEADER_WITHIN_LINES = 100
 
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
 _NO_DELIMITER = "\0"  # never in decoded text
+_VALUE = re.compile(r"[-+]?\d[\d.,:/ %-]*|\S+ .*[.!:…]|\S+:")  # a number, date, sentence or label: no column's name
 
 # The row's first line number, its text as written, and its cells (None if its quotation marks are broken).
 Row = tuple[int, str, list[str] | None]
@@ -42,6 +45,42 @@ class Header:
         """A space follows each delimiter, as in a table typed by hand, and is no part of the next cell."""
         return self.row.count(self.delimiter + " ") == self.row.count(self.delimiter) > 0
 
+    @cached_property
+    def keys(self) -> list[str]:
+        """The names as a JSON object has them: one that is repeated takes its column's number."""
+        keys: dict[str, None] = {}
+        names = set(self.names)
+        for position, name in enumerate(self.names, 1):
+            if name in keys:
+                name = unused_name(f"{name}_{position}", lambda each: each in keys or each in names)
+            keys[name] = None
+        return list(keys)
+
+    def new_name(self, name: str) -> str:
+        """Spreadsheets and databases do not tell columns apart by case."""
+        return unused_name(name, self._taken.__contains__)
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return set(map(column_key, self.keys))
+
+
+class _Candidate(NamedTuple):
+    """A row near the top, as one delimiter parts it."""
+
+    number: int
+    row: str
+    names: list[str]
+    delimiter: str
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.names))
+
+    @property
+    def has_values(self) -> bool:
+        return any(map(_VALUE.fullmatch, self.names))
+
 
 @dataclass
 class TableBlock(Block):
@@ -67,11 +106,20 @@ class TableBlock(Block):
         return Parsed([[cells[position] for _, cells in records] for position in self.positions], records)
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
-        keys: list[str] = []
-        for position, name in enumerate(self.header.names, 1):
-            keys.append(f"{name}_{position}" if name in keys else name)
-        pairs = zip(parsed.records, additions, strict=True)
-        return "".join([to_json(dict(zip(keys, cells, strict=True)) | more) + "\n" for (_, cells), more in pairs])
+        keys, names = self.header.keys, [self.header.new_name(name) for more in additions[:1] for name in more]
+        return "".join(
+            [
+                to_json(dict(zip(keys + names, [*cells, *more.values()], strict=True))) + "\n"
+                for (_, cells), more in zip(parsed.records, additions, strict=True)
+            ]
+        )
+
+    def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+        return [(name, new) for name in names if (new := self.header.new_name(name)) != name]
+
+    def number_cell(self, value: float) -> str:
+        """A spreadsheet that parts cells with semicolons has a decimal comma, and takes a point for thousands."""
+        return f"{value:.4f}".replace(".", "," if self.header.delimiter == ";" else ".")
 
     def as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
         """The rows with more columns. Where the table has one of the same name, ours is numbered."""
@@ -81,7 +129,7 @@ class TableBlock(Block):
             for (number, _), text, *cells in zip(parsed.records, parsed.columns[0], *columns.values(), strict=True)
         }
         if self.opens_table:
-            names = [unused_name(name, header.names) for name in columns]
+            names = list(map(header.new_name, columns))
             lines += ["\ufeff" * header.marked, header.title, self._with_cells(header.row, header.names, names)]
         for number, row, cells in self.rows:
             if cells is not None and number in new_cells:
@@ -92,30 +140,32 @@ class TableBlock(Block):
 
     def _with_cells(self, row: str, cells: list[str], more: list[str]) -> str:
         header, width = self.header, len(self.header.names)
-        if len(cells) == width > 1:
-            written = [row.rstrip("\r\n")]  # the other cells stay exactly as they were
-        else:
-            written = [self._quoted(each, row) for each in (cells + [""] * width)[:width]]
-        return header.delimiter.join(written + [self._quoted(each, row) for each in more]) + header.line_end
-
-    def _quoted(self, cell: str, row: str) -> str:
-        delimiter = self.header.delimiter
         # Many TSV files know no quoting, so there a quotation mark is escaped only if the row escapes its own.
-        escapes = '"' in cell and (delimiter != "\t" or '""' in row)
+        quoting = header.delimiter != "\t" or '""' in row
+        if len(cells) <= width > 1:
+            written = [row.rstrip("\r\n"), *[""] * (width - len(cells))]  # the other cells stay exactly as they were
+        else:
+            written = [self._quoted(each, quoting) for each in cells[:width]]
+        return header.delimiter.join(written + [self._quoted(each, quoting) for each in more]) + header.line_end
+
+    def _quoted(self, cell: str, quoting: bool) -> str:
+        delimiter, escapes = self.header.delimiter, quoting and '"' in cell
         if escapes or delimiter in cell or "\n" in cell or "\r" in cell:
             return '"' + cell.replace('"', '""') + '"'
         return cell
 
 
-def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block]:
+def read_blocks(reader: LineReader, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block]:
     csv.field_size_limit(MAX_LINE_CHARS)
-    lines = chain.from_iterable(reader)
+    lines = chain.from_iterable(arrivals)
     top = list(islice(lines, HEADER_WITHIN_LINES))
     if not "".join(top).strip():
         return
     header_line, header = _find_header(reader, top, fields)
-    keys = [_key(name) for name in header.names]
-    positions = [header.names.index(field) if field in header.names else keys.index(_key(field)) for field in fields]
+    keys = [column_key(name) for name in header.names]
+    positions = [
+        header.names.index(field) if field in header.names else keys.index(column_key(field)) for field in fields
+    ]
 
     block = TableBlock(len(header.row), reader.source.name, header, positions, [], opens_table=True)
     rows = _rows(chain(top[header_line - 1 :], lines), header.splits_at, header.spaced, header_line)
@@ -126,11 +176,6 @@ def read_blocks(reader: LineReader, fields: Sequence[str]) -> Iterator[Block]:
         block.rows.append(row)
         block.size += len(row[1])
     yield block
-
-
-def looks_like(line: str, field: str) -> bool:
-    """Whether a text file's first line is a header, as in the "Unicode Text" that Excel saves as .txt."""
-    return "\t" in line.strip() and _key(field) in map(_key, line.split("\t"))
 
 
 def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Block | None]:
@@ -152,23 +197,41 @@ def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Bl
 
 
 def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> tuple[int, Header]:
-    """The first row that names every field, under whichever delimiter makes it do so."""
+    """The first row that names every field, under whichever delimiter makes it do so, unless it is a row of data."""
     rows = [
-        (number, row, [cell.strip() for cell in cells], delimiter)
+        _Candidate(number, row, [cell.strip() for cell in cells], delimiter)
         for delimiter in _DELIMITERS[reader.source.format]
         for number, row, cells in _rows(iter(top), delimiter, spaced=True, number=1)
         if cells and not _is_empty(cells)
     ]
-    rows.sort(key=lambda row: (row[0], -len(row[2])))
-    wanted = set(map(_key, fields))
-    for number, row, names, delimiter in rows:
-        if wanted <= set(map(_key, names)):
-            return number, Header(names, delimiter, row, "".join(top[: number - 1]), reader.marked)
-    likeliest = max((names for _, _, names, _ in rows[:12]), key=lambda names: sum(map(bool, names)), default=[])
+    rows.sort(key=lambda row: (row.number, -len(row.names)))
+    wanted = set(map(column_key, fields))
+    found = next((row for row in rows if wanted <= set(map(column_key, row.names))), None)
+    if found and not _is_data(found, rows):
+        return found.number, Header(
+            found.names, found.delimiter, found.row, "".join(top[: found.number - 1]), reader.marked
+        )
+    likeliest = max(rows[:12], key=lambda row: row.filled - row.has_values).names if rows else []
     raise InputError(
         f"{reader.source.name}: no header row names the column {' and '.join(map(repr, fields))} "
         f"(found {to_json(likeliest)[1:-1]:.200}); {field_advice(fields)}"
     )
+
+
+def _is_data(found: _Candidate, rows: list[_Candidate]) -> bool:
+    """Whether a row above is a header, where only titles and notes may stand."""
+    filled, has_values = found.filled, found.has_values
+    blank = {*range(1, found.number)} - {row.number for row in rows if row.row.strip(",;|\t\r\n ")}
+    for above in (row for row in rows if row.number < found.number):
+        if above.delimiter + " " in above.row and above.delimiter + " " not in found.row:  # a title with a comma
+            continue
+        if has_values and above.filled > 1 and len(above.names) >= filled:
+            return True
+        named = above.filled > 1 or (above.names[0].isidentifier() and above.names[0].islower())
+        adjoins = above.number + 1 not in blank
+        if named and adjoins and above.filled >= filled and not above.has_values:
+            return True
+    return False
 
 
 def _rows(lines: Iterator[str], delimiter: str, spaced: bool, number: int) -> Iterator[Row]:
@@ -188,7 +251,8 @@ def _rows(lines: Iterator[str], delimiter: str, spaced: bool, number: int) -> It
         bare = line.rstrip("\r\n").split(delimiter)
         cells: list[str] | None = [cell.lstrip(" ") for cell in bare] if spaced else bare
         if '"' in line:
-            quoted = _quoted_cells(chain([line], further_lines()), delimiter, spaced)
+            # A cell that opens among lines given back would run on to the same fault, and in quadratic time.
+            quoted = _quoted_cells(chain([line], () if given_back else further_lines()), delimiter, spaced)
             if quoted is None:
                 given_back += reversed(taken[1:])
                 del taken[1:]
@@ -222,5 +286,5 @@ def _is_empty(cells: list[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()

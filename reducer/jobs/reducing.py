@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 from operator import attrgetter
@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
 from reducer.budget import Budget
-from reducer.formats.jsonl import JsonBlock
-from reducer.formats.sources import SUBTITLES, Source
+from reducer.formats.sources import SUBTITLES, TABLES
 from reducer.formats.subtitles import SubtitleBlock
 from reducer.formats.table import TableBlock
-from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, texts_of
+from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, name_notes, texts_of
 from reducer.result import Result
 from reducer.subtitles.cues import ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
@@ -52,17 +51,6 @@ class Reducing(Job):
         from reducer.pointer.devices import choose_backend
 
         return choose_backend(self.device) is not choose_backend("cpu")
-
-    def output_format(self, sources: Sequence[Source]) -> str:
-        if self.format:
-            return self.format
-        first, advice = sources[0], "choose one output with --format text or --format jsonl"
-        for source in sources[1:]:
-            if source.format != first.format:
-                raise InputError(f"{first.name} is {first.format} but {source.name} is {source.format}; {advice}")
-            if source.format in SUBTITLES:
-                raise InputError(f"{first.name} and {source.name} cannot share one file; reduce them one at a time")
-        return "table" if first.format in ("csv", "tsv") else first.format
 
     def frame(self) -> tuple[str, str]:
         if self.format != "html":
@@ -101,7 +89,7 @@ class Reducing(Job):
             if output_format == "html":
                 pieces += self._page_records(texts, versions)
             else:
-                pieces += self._write(some, results, reductions, output_format)
+                pieces += self._write(some, results, reductions, output_format, notes)
         return Done("".join(pieces), counts, notes)
 
     def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]]) -> list[Any]:
@@ -116,7 +104,7 @@ class Reducing(Job):
         return self._reducer().versions(texts_of(batch), lengths)
 
     def _write(
-        self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str
+        self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str, notes: list[str]
     ) -> Iterator[str]:
         count = self.limits.get("alternatives", 1)
         remaining, remaining_texts = iter(results), iter(reductions)
@@ -125,8 +113,10 @@ class Reducing(Job):
                 list(islice(remaining, len(parsed.records))),
                 list(islice(remaining_texts, len(parsed.records))),
             )
-            if output_format == "jsonl" or (isinstance(block, JsonBlock) and not self.format):
-                yield block.as_jsonl(parsed, [_record(result, "alternatives" in self.limits) for result in own])
+            if output_format == "jsonl":
+                additions = [_record(result, "alternatives" in self.limits) for result in own]
+                notes += name_notes(block, parsed, chain(*additions[:1]))
+                yield block.as_jsonl(parsed, additions)
             elif output_format == "diff":
                 for text, result in zip(parsed.columns[0], own, strict=True):
                     if count == 1:
@@ -136,10 +126,12 @@ class Reducing(Job):
                             _side_by_side(result, lambda each, text=text: diff(text, each.cuts, colour=self.colour))
                             + "\n"
                         )
-            elif isinstance(block, SubtitleBlock) and not self.format:
+            elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
                 yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
-            elif isinstance(block, TableBlock) and output_format == "table":
-                yield block.as_table(parsed, _columns(own, count))
+            elif isinstance(block, TableBlock) and output_format in TABLES:
+                columns = _columns(own, count, block.number_cell)
+                notes += name_notes(block, parsed, columns)
+                yield block.as_table(parsed, columns)
             else:
                 yield block.as_text(parsed, texts if count == 1 else list(map(_side_by_side, own)))
 
@@ -180,16 +172,16 @@ def _side_by_side(result: Result, show: Callable[[Result], str] = attrgetter("te
     return "\t".join([f"{show(each)}\t{each.risk:.4f}" for each in result.alternatives])
 
 
-def _columns(results: list[Result], count: int) -> dict[str, list[str]]:
+def _columns(results: list[Result], count: int, show_risk: Callable[[float], str]) -> dict[str, list[str]]:
     columns = {
         "reduced": [result.text for result in results],
-        "risk": [f"{result.risk:.4f}" for result in results],
+        "risk": [show_risk(result.risk) for result in results],
         "status": [result.status for result in results],
     }
     for number in range(2, count + 1):
         others = [result.alternatives[number - 1 : number] for result in results]
         columns[f"alternative_{number}"] = [other[0].text if other else "" for other in others]
-        columns[f"alternative_{number}_risk"] = [f"{other[0].risk:.4f}" if other else "" for other in others]
+        columns[f"alternative_{number}_risk"] = [show_risk(other[0].risk) if other else "" for other in others]
     return columns
 
 

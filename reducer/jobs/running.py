@@ -14,16 +14,16 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lm.base.files import StrPath, plain_suffix
+from lm.base.files import StrPath, descriptor_of
 from lm.base.threads import core_limit, usable_cores
 from lm.errors import InputError
 from reducer.formats import output
 from reducer.formats.block import Block, check_problems, log_skipped
-from reducer.formats.reading import read_blocks
-from reducer.formats.sources import STANDARD_STREAM, SUBTITLES, Source, find_sources
+from reducer.formats.sources import STANDARD_STREAM, TABLES, Source, find_sources
 from reducer.formats.table import one_table
 from reducer.jobs import workers
 from reducer.jobs.job import Job
+from reducer.jobs.planning import chosen_format, read_input
 from reducer.result import STATUSES
 from reducer.views import page
 
@@ -79,7 +79,9 @@ class Work:
         problems: list[str] = []
         batch = [(block, block.parse(problems.append)) for block in blocks]
         check_problems(problems, self.skip_bad)
-        text, counts, notes = self.job(batch, self.output_format)
+        text, counts, notes = self.job(batch, "jsonl" if self.output_format == "json" else self.output_format)
+        if self.output_format == "json":
+            text = text.replace("\n", ",\n").removesuffix(",\n")
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
         return Outcome(output.encode(text, self.destination), counts, problems, notes)
 
@@ -101,28 +103,35 @@ def run(
     """Write the job's output for `paths` to `destination`, or standard output. How it is run never alters a byte."""
     started = time.perf_counter()
     sources = find_sources(paths, input_format)
-    destination = None if destination == STANDARD_STREAM else destination
-    if field != "text" and all(source.format == "text" for source in sources):
-        raise InputError(f"--field {field}: {sources[0].name} is read as plain text; see --input-format")
+    if destination and (destination == STANDARD_STREAM or descriptor_of(destination) == 1):
+        destination = None
     if jobs and scheduler:
         raise InputError("give --jobs or --scheduler, not both: the cluster's workers are its jobs")
-    work = Work(job, job.output_format(sources), destination, skip_bad)
-    if {work.output_format, plain_suffix(destination or "")[1:]} == set(SUBTITLES):
-        raise InputError(f"{destination}: subtitles are not converted; end its name with .{work.output_format}")
+    chosen_format(job, sources, destination)  # a wrong name is refused before the models are loaded
 
-    with _open(work, sources, (field, encoding), resume) as sink, _progress(sources, destination, progress) as on_read:
+    opened = _open(job, destination, sources, (field, encoding), resume)
+    with opened as sink, _progress(sources, destination, progress) as on_read:
         resumed_after = sink.counts["records"]
-        blocks = read_blocks(sources, [field], encoding, unwrap=not job.lines, on_read=on_read)
-        if work.output_format == "table":
+        if not scheduler:
+            job.prepare()
+        format, blocks = read_input(job, sources, destination, field, encoding, on_read)
+        work = Work(job, format, destination, skip_bad)
+        if format in TABLES:
             blocks = one_table(blocks, keep_mark=destination is not None)
-        if work.output_format == "html":
+        if format == "html":
             blocks = _small_enough_for_a_page(blocks)
-        head, tail = (output.encode(text, destination) if text else b"" for text in job.frame())
+        frame = ("[\n", "\n]\n", ",\n") if format == "json" else (*job.frame(), "")
+        head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
+        said: set[str] = set()
         with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
             for data, counts, problems, notes in outcomes:
                 log_skipped(problems)
                 for note in notes:
-                    logging.getLogger(__name__).warning("%s", note)
+                    if note not in said:
+                        said.add(note)
+                        logging.getLogger(__name__).warning("%s", note)
+                if sink.counts["records"] and counts["records"]:
+                    data = between + data
                 sink.write(data if sink.batches else head + data, counts)
         if tail:
             sink.write(tail if sink.batches else head + tail, Counter())
@@ -163,7 +172,6 @@ def _outcomes(
         yield from workers.on_cluster(work, batches, scheduler)
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
-    work.job.prepare()
     bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     on_gpu = work.job.on_gpu  # which one process keeps busy, and which does not survive a fork
     count, done = jobs or (1 if on_gpu else usable_cores()), 0
@@ -179,9 +187,9 @@ def _outcomes(
 
 
 def _open(
-    work: Work, sources: Sequence[Source], reading_options: object, resume: bool
+    job: Job, path: str | None, sources: Sequence[Source], reading_options: object, resume: bool
 ) -> AbstractContextManager[output.Stream]:
-    path, model_files = work.destination, work.job.model_files()
+    model_files = job.model_files()
     output.check_not_input(path, [*(source.path for source in sources), *model_files])
     resumable = output.is_file(path) and all(source.size is not None for source in sources)
     if resume and not resumable:
@@ -190,7 +198,7 @@ def _open(
         return output.streaming(path)
     signature = {
         "input": _digest([(source.status and _stamp(source.path), source.format) for source in sources]),
-        "options": _digest((work.job, reading_options)),
+        "options": _digest((job, reading_options)),
         "model or release": _digest(list(map(_stamp, model_files))),
     }
     return output.drafting(path, signature, resumable=resumable, resume=resume)

@@ -19,6 +19,7 @@ Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
 _AHEAD = 3  # batches under way for each worker
+_MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ def in_processes(
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
     try:

@@ -15,6 +15,7 @@ from lm.errors import InputError
 from lm.lexicon import RESERVED
 from lm.training.trainer import Summary, train
 from lm.training.workspace import Progress
+from reducer.formats.naming import check_name
 from reducer.formats.output import check_not_input
 from reducer.formats.reading import read_texts
 from reducer.formats.sources import STANDARD_STREAM
@@ -40,6 +41,8 @@ def train_lm(
 ) -> Summary:
     """Train on files of raw or `segmented` text. The other options are those of `lm.training.trainer.train`."""
     output = "/dev/stdout" if output == STANDARD_STREAM else output
+    if not options.get("mapped"):
+        check_name(output, "arpa")
     check_not_input(output, filter(None, [*(paths or [STANDARD_STREAM]), vocabulary_file]))
     for path in paths:
         if options.get("prune") and str(path).isdigit() and not os.path.exists(path):

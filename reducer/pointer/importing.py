@@ -8,7 +8,7 @@ from lm.base import store
 from lm.base.files import StrPath
 from lm.errors import InputError
 from reducer.pointer.checkpoint import Checkpoint, read_checkpoint
-from reducer.pointer.model import Architecture, PointerModel
+from reducer.pointer.model import KIND, Architecture, PointerModel
 from reducer.pointer.settings import Settings
 from reducer.pointer.unpickling import Tensor
 from reducer.pointer.vocabulary import SPECIAL_WORDS, read_vocabulary
@@ -48,7 +48,7 @@ def import_checkpoint(
     The other keywords are the fields of `Settings`.
     """
     search = Settings(**settings)
-    store.check_replaceable(output)
+    store.check_replaceable(output, KIND)
     try:
         architecture, weights = _read_weights(read_checkpoint(checkpoint))
     except InputError as error:

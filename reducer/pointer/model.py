@@ -86,6 +86,7 @@ class PointerModel:
                 or not len(SPECIAL_WORDS) < len(vocabulary) <= architecture.rows
             ):
                 raise ValueError("its arrays do not fit its architecture")
+            store.check_finite(weights)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{folder}: the model is damaged ({error}); import, train or copy it again") from error
         return model

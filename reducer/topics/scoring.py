@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lm.base.store import Arrays
+from lm.base.store import Arrays, check_finite
 from native.hashing import build_table, find_all
 from native.search.significance import add_sentence_shares, classify
 from reducer.text.analysis import Batch
@@ -24,6 +24,10 @@ class Topics:
         shape = (len(unpack_words(self.arrays["words"])), len(self.arrays["documents"]))
         if not self.arrays["holding"].shape == self.arrays["weights"].shape == shape:
             raise ValueError("its topic counts do not match its words")
+        check_finite({f"topics.{name}": self.arrays[name] for name in ("documents", "holding", "weights")})
+        documents = self.arrays["documents"]
+        if documents.ndim != 1 or not len(documents) or documents.min() <= 0:
+            raise ValueError("one of its topics has no documents")
 
     @cached_property
     def _table(self) -> np.ndarray:

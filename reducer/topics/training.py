@@ -80,7 +80,7 @@ def train_topics(
     by_topic: bool = True,
 ) -> str:
     """Save a copy of `model` (by default the bundled one) with the counts of this collection. Returns a summary."""
-    store.check_replaceable(output)
+    store.check_replaceable(output, "deletion")
     base = Model.load(model)
     topics = count_topics(_read_documents(paths, field, topic_field, encoding), by_topic)
     replace(base, topics=topics).save(output)

@@ -24,6 +24,7 @@ def rewrite(tmp_path):
         for block in one_table(blocks, keep_mark=keep_mark) if how == "table" else blocks:
             parsed = block.parse(reject)
             results = [{"reduced": reduce(text)} if how == "jsonl" else reduce(text) for text in parsed.columns[0]]
+            results = {"reduced": results} if how == "table" else results
             written += getattr(block, f"as_{how}")(parsed, results)
         return written
 
@@ -49,9 +50,11 @@ def test_json_values_stay_as_written(rewrite):
     )
 
 
-def test_an_earlier_reduction_is_replaced(rewrite):
-    assert rewrite({"a.jsonl": '{"reduced": "x", "text": "a"}'}, "jsonl") == '{"reduced": "A", "text": "a"}\n'
-    assert rewrite({"a.csv": 'reduced,text\nx,"a,b"\n'}, "table") == 'reduced,text\n"A,B","a,b"\n'
+def test_an_earlier_reduction_is_kept(rewrite):
+    assert rewrite({"a.jsonl": '{"reduced": "x", "text": "a"}'}, "jsonl") == (
+        '{"reduced": "x", "text": "a", "reduced_2": "A"}\n'
+    )
+    assert rewrite({"a.csv": 'reduced,text\nx,"a,b"\n'}, "table") == 'reduced,text,reduced_2\nx,"a,b","A,B"\n'
 
 
 def test_a_record_with_line_breaks_gives_one_line_of_text(rewrite):

@@ -150,9 +150,9 @@ def test_random_tables_agree_with_the_csv_module(write, delimiter):
     [
         ("a.jsonl", '{"text": "a"}\n\n{"text": "b\n', "a.jsonl line 3: not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n' * 9000 + '{"body": "b"}', "line 9001: no field 'text'.*\"body\""),
-        ("a.jsonl", '{"text": null}', "line 1: field 'text' holds null"),
+        ("a.jsonl", '{"text": 5}', "line 1: field 'text' holds 5"),
         ("a.jsonl", "[" * 100_000, "line 1: nested too deeply"),
-        ("a.json", '[{"text": "a"}]', "line 1: not a JSON object"),
+        ("a.json", '["a"]', "line 1: not a JSON object"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,c, d\n', "a.csv line 4: 3 cells under 2 columns"),
         ("a.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted cell is not closed"),
         ("a.csv", "Tin\nid;body\n1;a\n", 'column \'text\' .found "id", "body".; see --field'),

@@ -73,7 +73,7 @@ class Interrupted(Reducing):
 
 class Dying(Reducing):
     def __call__(self, batch, output_format):
-        if batch[0][0].first_line > LINES // 2:
+        if batch[0][0].numbers[0] > LINES // 2:
             os._exit(1)
         return super().__call__(batch, output_format)
 
@@ -129,7 +129,7 @@ def test_a_bad_record_in_a_worker_stops_the_run_unless_it_may_be_skipped(corpus,
     with pytest.raises(InputError, match=f"in.jsonl line {LINES + 1}: not valid JSON"):
         run(Reducing(), [source], str(output), jobs=2)
     assert output.read_text() == "earlier"
-    assert sorted(os.listdir(tmp_path)) == ["in.jsonl", "out"]
+    assert sorted(os.listdir(tmp_path)) == [".out.partial", "in.jsonl", "out"]
 
     summary = run(Segmenting(), [source], str(output), jobs=2, skip_bad=True)
     assert (summary.counts["records"], summary.counts["skipped"]) == (LINES + 1, 1)

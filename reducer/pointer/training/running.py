@@ -8,7 +8,7 @@ from lm.base import store
 from lm.base.files import StrPath
 from lm.errors import InputError
 from reducer.extras import require
-from reducer.pointer.model import PointerModel
+from reducer.pointer.model import KIND, PointerModel
 from reducer.pointer.settings import Settings
 from reducer.pointer.training.examples import count_vocabulary, read_examples
 from reducer.pointer.training.plan import Plan, make_plan
@@ -29,7 +29,7 @@ def train_pointer(
     `report` is given a line for each check on the dev pairs. Returns a summary.
     """
     require("torch", "train", "training")
-    store.check_replaceable(output)
+    store.check_replaceable(output, KIND)
     train_file, dev_file = Path(pairs, "train.jsonl"), Path(pairs, "dev.jsonl")
     if not (train_file.is_file() and dev_file.is_file()):
         raise InputError(f"{pairs}: not a folder with train.jsonl and dev.jsonl; make one with `reduce pairs`")

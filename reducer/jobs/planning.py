@@ -1,0 +1,63 @@
+"""Settling a run's output format, from the options, the output's name and what the input turns out to be."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+
+from lm.base.files import plain_suffix
+from lm.errors import InputError
+from reducer.formats.block import Block
+from reducer.formats.naming import JSON_FORMATS, check_name, promised_format
+from reducer.formats.reading import Opened, blocks_of, open_source
+from reducer.formats.sniffing import NAMELESS_TABLE
+from reducer.formats.sources import Source
+from reducer.jobs.job import Job, check_alike
+
+
+def chosen_format(job: Job, sources: Sequence[Source], destination: str | None) -> str | None:
+    """The format as far as it is known before anything is read. None stands for the input's own."""
+    promised = promised_format(destination)
+    # Many a .json file has a record on each line, and such a file keeps its form.
+    like_input = promised == "json" and all(plain_suffix(source.path) == ".json" for source in sources)
+    if like_input and job.format in (None, "jsonl"):
+        return job.format
+    format = job.format or (promised if promised in JSON_FORMATS else job.usual_format(sources, destination))
+    if format:
+        check_name(destination, format)
+    return format
+
+
+def read_input(
+    job: Job,
+    sources: Sequence[Source],
+    destination: str | None,
+    field: str,
+    encoding: str,
+    on_read: Callable[[int], object] | None,
+) -> tuple[str, Iterator[Block | None]]:
+    """The output's format and the input's blocks. It waits for the first lines."""
+    chosen = chosen_format(job, sources, destination)
+    only_text = all(source.format == "text" for source in sources)
+
+    def opened(source: Source) -> Opened:
+        found = open_source(source, field, encoding, on_read)
+        if found.format == NAMELESS_TABLE:
+            raise InputError(
+                f"{source.name}: looks like a table with no column {field!r}; "
+                "name the column with --field, or give --input-format text"
+            )
+        if found.format == "text" and field != "text" and only_text:
+            raise InputError(f"--field {field}: {source.name} is read as plain text; see --input-format")
+        return found
+
+    rest = enumerate(map(opened, sources), 1)
+    place, first = next((count, each) for count, each in rest if each.opening or count == len(sources))
+    if not chosen and {first.format, promised_format(destination)} != {*JSON_FORMATS}:
+        check_name(destination, first.format)
+
+    def blocks() -> Iterator[Block | None]:
+        for count, each in chain([(place, first)], rest):
+            if not chosen and each is not first and each.opening:
+                check_alike(first.reader.source, each.reader.source)
+            yield from blocks_of(each, [field], unwrap=not job.lines, followed=count < len(sources))
+
+    return chosen or first.format, blocks()
