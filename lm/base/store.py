@@ -11,12 +11,12 @@ from lm.base.files import StrPath, locate, replacing
 from lm.errors import InputError
 
 MANIFEST = "model.json"
-_FIELDS = {"kind": str, "version": int, "settings": dict, "arrays": list}
+_FIELDS: dict[str, Any] = {"kind": str, "version": int, "settings": dict, "arrays": list}
 Arrays = dict[str, np.ndarray]
 
 
 def check_replaceable(folder: StrPath, kind: str | None = None) -> None:
-    """Refuse a destination that holds anything but a saved model of this kind. Long jobs call this before they start."""
+    """Refuse a destination that holds anything but a model of this kind. Long jobs call this before they start."""
     path = locate(folder)
     if path.exists() and not (path.is_dir() and {entry.name for entry in path.iterdir()} <= _own_files(path)):
         raise InputError(f"{folder}: exists and holds something other than a model; choose another name")

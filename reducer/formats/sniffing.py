@@ -42,7 +42,7 @@ def text_format(lines: Sequence[str], field: str) -> str:
         if any(_is_header(line, delimiter, field, titled=number > 0) for number, line in enumerate(head)):
             return "tsv" if delimiter == "\t" else "csv"
     # Columns parted by tabs survive in plain text.
-    return NAMELESS_TABLE if len(head) > 1 and any(_are_rows(*head[:2], mark) for mark in ",;|") else "text"
+    return NAMELESS_TABLE if len(head) > 1 and any(_are_rows(head[0], head[1], mark) for mark in ",;|") else "text"
 
 
 def _head(lines: Sequence[str]) -> list[str]:

@@ -119,13 +119,8 @@ class Reducing(Job):
                 yield block.as_jsonl(parsed, additions)
             elif output_format == "diff":
                 for text, result in zip(parsed.columns[0], own, strict=True):
-                    if count == 1:
-                        yield diff(text, result.cuts, colour=self.colour) + "\n"
-                    else:
-                        yield (
-                            _side_by_side(result, lambda each, text=text: diff(text, each.cuts, colour=self.colour))
-                            + "\n"
-                        )
+                    show = functools.partial(self._diff, text)
+                    yield (show(result) if count == 1 else _side_by_side(result, show)) + "\n"
             elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
                 yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
             elif isinstance(block, TableBlock) and output_format in TABLES:
@@ -134,6 +129,9 @@ class Reducing(Job):
                 yield block.as_table(parsed, columns)
             else:
                 yield block.as_text(parsed, texts if count == 1 else list(map(_side_by_side, own)))
+
+    def _diff(self, text: str, result: Result) -> str:
+        return diff(text, result.cuts, colour=self.colour)
 
     def _page_records(self, texts: list[str], versions: dict[str, list[Any]]) -> Iterator[str]:
         opening, topics = self._opening_level(), self._reducer().topic_words(texts, lines=self.lines)

@@ -21,7 +21,10 @@ from reducer.pointer.settings import Settings
 from reducer.pointer.vocabulary import SPECIAL_WORDS, Vocabulary
 
 TEXT = "Đi ăn cơm đi."
-ARPA = "\\data\\\nngram 1=3\nngram 2=1\n\n\\1-grams:\n-1\t<s>\t-1\n-1\t</s>\n-1\ta\t-1\n\n\\2-grams:\n-1\t<s> a\n\n\\end\\\n"
+ARPA = (
+    "\\data\\\nngram 1=3\nngram 2=1\n\n"
+    "\\1-grams:\n-1\t<s>\t-1\n-1\t</s>\n-1\ta\t-1\n\n\\2-grams:\n-1\t<s> a\n\n\\end\\\n"
+)
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX links and descriptors")
 
