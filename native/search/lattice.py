@@ -18,7 +18,7 @@ class Lattice(NamedTuple):
     end: np.ndarray
     offset: np.ndarray
     arcs: np.ndarray
-    hazards: np.ndarray  # of each arc: a path is sound with probability exp(-their sum), before calibration
+    hazards: np.ndarray  # of each arc: a path is sound with probability exp(-their sum)
 
 
 def empty_lattice(first: np.ndarray, end: np.ndarray) -> Lattice:

@@ -13,7 +13,7 @@ from reducer.model.small import check_network
 from reducer.topics.scoring import Topics
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
-BUNDLED_MODEL, BUNDLED_LARGE, BUNDLED_NGRAMS = BUNDLED / "model", BUNDLED / "large", BUNDLED / "ngrams"
+BUNDLED_MODEL, BUNDLED_LARGE = BUNDLED / "model", BUNDLED / "large"
 _KIND, _VERSION = "deletion", 2
 _LARGE_KIND, _LARGE_VERSION = "transformer", 1
 
@@ -34,7 +34,7 @@ class Costs(NamedTuple):
     """What the search weighs a scorer's points against. The defaults are those of version 1."""
 
     slack: float = 3.0  # of leaving part of a limit unused: this times its square, over the limit
-    off_aim: float = 0.4  # of each word away from a ratio
+    off_aim: float = 80.0  # of missing a ratio: this times the square of the miss
     cue_overrun: float = 3.0  # of passing a cue's limit at all
     broken: float = 8.0  # a path that scores this far below the sentence's best is taken to be broken
 
@@ -45,15 +45,15 @@ class Tuning(NamedTuple):
     terms: Terms = Terms()
     costs: Costs = Costs()
     rewards: tuple[float, ...] = (-0.7, 0.3)  # for each word, at ratios evenly spaced from 0 to 1
-    calibration: tuple[float, ...] = (1.0, 1.0)  # a and b, in: risk = 1 - exp(-a * hazard ** b)
+    calibration: tuple[float, ...] = (1.0, 0.0)  # a slope and a shift, for each hazard before its softplus
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Tuning":
         """What version 1 did not save takes its default."""
         lists = (tuple((cls._field_defaults | settings)[name]) for name in ("rewards", "calibration"))
         tuning = cls(Terms(**settings["terms"]), Costs(**settings.get("costs", {})), *lists)
-        scale, power = tuning.calibration
-        if not (np.isfinite(np.hstack(tuning)).all() and tuning.rewards and scale > 0 < power):
+        slope, _ = tuning.calibration
+        if not (np.isfinite(np.hstack(tuning)).all() and tuning.rewards and slope > 0):
             raise ValueError("one of its settings is out of range")
         return tuning
 

@@ -12,16 +12,18 @@ class Hazards(NamedTuple):
     reading: Reading
     first: np.ndarray  # of each piece that was read
     end: np.ndarray
-    calibration: tuple[float, ...]
 
     def of(self, kept: np.ndarray) -> np.ndarray:
-        """A DOUBT for each piece that was read, with its hazard calibrated."""
-        doubts, (scale, power) = np.zeros(len(self.first), DOUBT), self.calibration
+        """A DOUBT for each piece that was read."""
+        doubts = np.zeros(len(self.first), DOUBT)
         find_doubts(self.head, self.reading, self.first, self.end, kept, doubts)
-        doubts["hazard"] = scale * doubts["hazard"] ** power
         return doubts
 
-    def uncalibrated(self, hazard: np.ndarray) -> np.ndarray:
-        """As the lattice counts it."""
-        scale, power = self.calibration
-        return (hazard / scale) ** (1 / power)
+
+def calibrated(head: Head, slope: float, shift: float) -> Head:
+    """The search seeks out a network's blind spots, so its small hazards are too small.
+
+    They are mended before their softplus, and so still add up along a path.
+    """
+    slopes, shifts = np.array([[1, slope, slope, 1], [0, shift, shift, 0]], np.float32)
+    return head._replace(outputs=head.outputs * slopes[:, None], biases=head.biases * slopes + shifts)

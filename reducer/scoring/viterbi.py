@@ -9,7 +9,7 @@ from native.simd import LANES
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import LargeModel, Model
 from reducer.model.small import SmallNetwork
-from reducer.scoring.hazards import Hazards
+from reducer.scoring.hazards import Hazards, calibrated
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.scorer import Scorer, Scores, start_arcs
 from reducer.task import PIECE_WORDS, Task
@@ -28,9 +28,8 @@ class Viterbi(Scorer):
 
     def read(self, task: Task, pieces: np.ndarray) -> Hazards:
         first, end = task.bounds[pieces], task.bounds[pieces + 1]
-        return Hazards(
-            self.network.head, self.network.read(task.batch, first, end), first, end, self.tuning.calibration
-        )
+        head = calibrated(self.network.head, *self.tuning.calibration)
+        return Hazards(head, self.network.read(task.batch, first, end), first, end)
 
     def score(self, task: Task, pieces: np.ndarray) -> Scores:
         terms, hazards = self.tuning.terms, self.read(task, pieces)

@@ -41,7 +41,7 @@ def fit_ratio(
     each = allowed / np.diff(task.sentence_pieces)[task.piece_sentences]
     for margin in _MARGINS:
         search(
-            scores, pieces, task.lengths, goals._replace(hazard=scores.hazards.uncalibrated(margin * each)), kept, bonus
+            scores, pieces, task.lengths, goals._replace(hazard=margin * each), kept, bonus
         )
         risky = find_doubts(task, [scores.hazards], tidied(task.batch, kept))["hazard"] > allowed
         if not len(pieces := pieces[risky[task.piece_sentences[pieces]]]):

@@ -31,7 +31,7 @@ def adapt(
 ) -> str:
     """Save a copy of `model` (by default the bundled one) fine-tuned on the pairs. Returns a summary."""
     require("torch", "train", "training")
-    store.check_replaceable(output)
+    store.check_replaceable(output, "deletion")
     base = Model.load(model)
     pairs = list(read_records(paths, fields=[field, reduced_field], encoding=encoding))
     examples = from_pairs([text for text, _ in pairs], [[reduced] for _, reduced in pairs], base.tuning.terms.style)

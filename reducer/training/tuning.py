@@ -1,6 +1,6 @@
 """What is fitted to a trained network, on sentences that it never saw: term weights, calibration and rewards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 
 import numpy as np
@@ -12,6 +12,7 @@ from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.guards.constraints import find_guards
 from reducer.model.saved import Terms, Tuning
+from reducer.scoring.hazards import calibrated
 from reducer.scoring.viterbi import Viterbi
 from reducer.search.doubts import find_doubts
 from reducer.search.ratios import fit_ratio
@@ -52,29 +53,33 @@ def fit_terms(scorer: Viterbi, examples: Sequence[Example]) -> Terms:
 
     optimiser.step(measure)
     fitted = (round(weight, 3) for weight in (weights[1:] / weights[0]).tolist())
-    return scorer.tuning.terms._replace(**dict(zip(_FITTED, fitted, strict=True)))
+    ngrams, significance, _ = fitted  # the weight of a cut only takes up the references' difference in style
+    return scorer.tuning.terms._replace(ngrams=ngrams, significance=significance)
 
 
-def marked_hazards(scorer: Viterbi, examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
-    """For each judged reduction: its hazard before calibration, and whether it is unsound."""
+def marked_hazards(scorer: Viterbi, examples: Sequence[Example]) -> tuple[Callable[..., np.ndarray], np.ndarray]:
+    """For each judged reduction: its hazard, as a function of the calibration, and whether it is unsound."""
     task, pieces = _task([example.text for example in examples])
-    opinion, hazards, marks = scorer.read(task, pieces)._replace(calibration=(1.0, 1.0)), [], []
-    for turn in range(max(len(example.marks) for example in examples)):
-        kept = np.concatenate([example.kept[turn % len(example.marks)] for example in examples])
-        hazards += find_doubts(task, [opinion], kept)["hazard"][[turn < len(each.marks) for each in examples]].tolist()
-        marks += [example.marks[turn] for example in examples if turn < len(example.marks)]
-    return np.array(hazards), np.isin(marks, ["S", "F"])
+    opinion, turns = scorer.read(task, pieces), range(max(len(example.marks) for example in examples))
+    paths = [np.concatenate([example.kept[turn % len(example.marks)] for example in examples]) for turn in turns]
+    marks = np.array([[example.marks[turn : turn + 1] for example in examples] for turn in turns])
+
+    def hazards(slope: float, shift: float) -> np.ndarray:
+        own = opinion._replace(head=calibrated(scorer.network.head, slope, shift))
+        return np.array([find_doubts(task, [own], kept)["hazard"] for kept in paths])[marks != ""]
+
+    return hazards, np.isin(marks[marks != ""], ["S", "F"])
 
 
 def fit_calibration(scorer: Viterbi, examples: Sequence[Example]) -> tuple[float, ...]:
-    """The likeliest a and b, in: risk = 1 - exp(-a * hazard ** b)."""
+    """The slope and shift under which the marks are likeliest."""
     hazards, unsound = marked_hazards(scorer, examples)
 
-    def surprise(logs: np.ndarray) -> float:
-        calibrated = np.exp(logs[0]) * hazards ** np.exp(logs[1]) + 1e-4
-        return float(np.where(unsound, -np.log(-np.expm1(-calibrated)), calibrated).mean())
+    def surprise(calibration: np.ndarray) -> float:
+        own = hazards(*calibration) + 1e-3  # a judge may fault even a sentence that was left whole
+        return float(np.where(unsound, -np.log(-np.expm1(-own)), own).mean())
 
-    return tuple(np.exp(minimize(surprise, np.zeros(2)).x).round(3).tolist())
+    return tuple(minimize(surprise, [0.8, -0.2], method="Nelder-Mead", tol=1e-3).x.round(3).tolist())
 
 
 def fit_rewards(scorer: Viterbi, texts: Sequence[str]) -> tuple[float, ...]:

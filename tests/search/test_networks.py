@@ -92,7 +92,7 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
     lattice.arcs[:], reading = 0, network.read(batch, lattice.first, lattice.end)
     add_arcs(lattice, network.head, reading, 2.0, 0.5, np.zeros((3, 300), np.float32))
     kept = np.random.default_rng(0).random(batch.bounds[-1]) < 0.6
-    doubts = Hazards(network.head, reading, lattice.first, lattice.end, (1.0, 1.0)).of(kept)
+    doubts = Hazards(network.head, reading, lattice.first, lattice.end).of(kept)
     for first, end, offset, doubt in zip(*lattice[:3], doubts, strict=True):
         wanted, size = plain_arcs(weights, plain_states(weights, network, batch, first, end), 0.3), end - first + 2
         arcs, hazards = (plane[offset:][: size * size].reshape(size, size).T for plane in lattice[3:])
