@@ -1,21 +1,32 @@
-"""Hard-wrapped paragraphs: the one case in which several lines are read as one."""
+"""The lines of plain text: which are code, and which are one sentence that was hard-wrapped."""
 
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-MAX_WIDTH = 100
-# A longer run without a blank line is a list of lines. The limit also bounds what a stream holds back.
-MAX_LINES = 200
-# For CRLF: white space that keeps every offset where it was, and that becomes one space in a reduction.
-PADDED_SPACE = " \x1f"
+from reducer.text.markers import lead_end
 
-_STOP = re.compile(r"[.!?…][\"'”’»)\]\s]*$")
-_FULL_STOP = re.compile(r"(?<!\.\.)(?<!v\.v)[.!?]\s*$")  # a sentence may go on after "..." and "v.v."
+LINE, WRAPPED, CODE = "line", "wrapped", "code"
+Item = tuple[str, str]  # one of those, and its text with its line ends
+
+# Only a line of such a width can have been broken for want of room. One break alone is evidence from the third.
+MIN_WIDTH, MAX_WIDTH, _TELLING_WIDTH = 32, 120, 55
+# A longer run without a stop is a list of lines. The limit also bounds what a stream holds back.
+MAX_LINES = 200
+
+BREAK = re.compile(r"(?<![^\S\r\n])[^\S\r\n]*(?:\r\n?|\n)[\s>]*")  # with the indent or quotation marks around it
+_CLOSERS = "\"'”’»)]*_ \t\r\n"
+_INDENT = " \t>"
 _FIRST_WORD = re.compile(r"\w+")
-_LIST_ITEM = re.compile(r"\s*(?:[-+*•–]\s|\w[.)]\s)")
+_APART = re.compile(r"[\t|]|^#")
+_GOES_ON = re.compile(r"(?:,| (?:và|của|với|tại|ở|là|cho|các|những|từ|đến|trong|theo|ông|bà|năm|ngày|tháng|tỉnh))$")
+_CODE_START = re.compile(
+    r"[\s>]*(?:[-+*] +|\d+[.)] +)?(?:(?P<fence>```+(?=[^`]*$)|~~~~?(?!~)|\$\$(?=\s*$))|(?P<comment><!--)"
+    r"|<(?P<element>pre|script|style)\b|(?P<tag><[A-Za-z][\w.-]*(?:\s+[\w:-]+=[^>]*|\s*)$))"
+)
+_FRONT_MATTER = re.compile(r"[\w\"'.-]+ ?[:=]|[\s#\[\]-]")
 
 
 def split_lines(text: str) -> list[str]:
@@ -23,66 +34,120 @@ def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def unwrap(text: str) -> str:
-    """The text at the same length, with spaces for the line breaks inside hard-wrapped paragraphs."""
-    if "\n" not in text and "\r" not in text:
-        return text
-    paragraphs = Paragraphs()
-    return "".join(map(_blank_breaks, paragraphs.feed(split_lines(text)) + paragraphs.flush()))
-
-
 def join(paragraph: str) -> str:
-    """One of `Paragraphs`' items without its line end, and with one space for each break and the indent around it."""
-    body = paragraph.rstrip("\r\n")
-    if "\n" not in body and "\r" not in body:
-        return body
-    first, *rest = split_lines(body)
-    return " ".join([first.rstrip(), *map(str.strip, rest)])
+    """With one space for each line break."""
+    return BREAK.sub(" ", paragraph) if "\n" in paragraph or "\r" in paragraph else paragraph
 
 
-class Paragraphs:
-    """Takes a stream of lines and gives them back, those of each hard-wrapped paragraph as a single item."""
+def is_closed(line: str) -> bool:
+    return line.rstrip(_CLOSERS).endswith((".", "!", "?", "…", ":", ";"))
 
-    def __init__(self) -> None:
+
+def read_items(text: str, *, unwrap: bool) -> list[Item]:
+    lines = Lines(unwrap=unwrap)
+    return lines.feed(split_lines(text)) + lines.flush()
+
+
+class Lines:
+    """Takes a stream of lines and gives them back as items. Only a long line that is not closed is held back."""
+
+    def __init__(self, *, unwrap: bool) -> None:
+        self._unwrap, self._code = unwrap, _Code()
         self._held: list[str] = []
-        self._ruled_out = False
+        self._in_wrapped = False  # the item before was wrapped
 
-    def feed(self, lines: Iterable[str]) -> list[str]:
-        """The items that are now certain. Lines that may yet prove to be wrapped are held back."""
-        items: list[str] = []
+    def feed(self, lines: Iterable[str]) -> list[Item]:
+        items: list[Item] = []
         for line in lines:
-            if line.isspace():
+            if self._code.holds(line):
+                items += [*self.flush(), (CODE, line)]
+                continue
+            if self._held and not _may_continue(line):
                 items += self.flush()
-            elif not self._ruled_out:
-                if self._may_hold(line):
-                    self._held.append(line)
-                    continue
-                items += self._held
-                self._held, self._ruled_out = [], True
-            items.append(line)
+            if self._unwrap and not is_closed(line) and _may_be_broken(line) and len(self._held) < MAX_LINES:
+                self._held.append(line)
+            elif self._held:
+                self._held.append(line)
+                items += self.flush()
+            else:
+                items.append((LINE, line))
+                self._in_wrapped = self._in_wrapped and not line.isspace()
         return items
 
-    def flush(self) -> list[str]:
-        """End the paragraph and release what was held."""
-        held, self._held, self._ruled_out = self._held, [], False
-        wrapped = len(held) > 1 and _STOP.search(held[-1]) and any(_goes_on(*pair) for pair in pairwise(held))
-        return ["".join(held)] if wrapped else held
+    def flush(self) -> list[Item]:
+        """Release what was held."""
+        held, self._held = self._held, []
+        first = len(held)
+        if first > 1 and is_closed(held[-1]):
+            lines = [unicodedata.normalize("NFC", line.rstrip()) for line in held]
+            # Some tools count bytes.
+            full = min(_first_full(lines, len), _first_full(lines, lambda text: len(text.encode(errors="replace"))))
+            first = full + _sentence_start(lines[full:], self._in_wrapped and not full)
+        self._in_wrapped = first < len(held)
+        return [(LINE, line) for line in held[:first]] + [(WRAPPED, "".join(held[first:]))] * self._in_wrapped
 
-    def _may_hold(self, line: str) -> bool:
-        if len(self._held) == MAX_LINES or len(unicodedata.normalize("NFC", line.rstrip())) > MAX_WIDTH:
+
+class _Code:
+    """Follows fenced code, front matter, comments and tags that run over several lines."""
+
+    def __init__(self) -> None:
+        self._end: re.Pattern[str] | None = None
+        self._first, self._front = True, ""
+
+    def holds(self, line: str) -> bool:
+        if self._first:
+            self._first, self._front = False, line.rstrip() if line.rstrip() in ("---", "+++") else ""
+        elif self._front:
+            inside = line.rstrip() != self._front and _FRONT_MATTER.match(line)
+            self._front = self._front if inside else ""
+            if inside:
+                return True
+        if self._end:
+            self._end = None if self._end.search(line) else self._end
+            return True
+        if line[:1].isalpha() or not (start := _CODE_START.match(line)):
             return False
-        return bool(self._held) or _first_word(line)[:1].isupper()
+        if fence := start["fence"]:
+            self._end = re.compile(rf"^[\s>]*{re.escape(fence)}+\s*$")
+            return True
+        end = re.compile("-->" if start["comment"] else r">\s*$|^\s*$" if start["tag"] else f"</{start['element']}")
+        self._end = None if end.search(line) else end
+        return self._end is not None
 
 
-def _goes_on(line: str, following: str) -> bool:
-    return _first_word(following).islower() and not _FULL_STOP.search(line) and not _LIST_ITEM.match(following)
+def _may_be_broken(line: str) -> bool:
+    if not MIN_WIDTH <= len(line) <= 2 * MAX_WIDTH or _APART.search(line.strip()):
+        return False
+    return MIN_WIDTH <= len(unicodedata.normalize("NFC", line.rstrip())) <= MAX_WIDTH
 
 
-def _first_word(line: str) -> str:
-    word = _FIRST_WORD.search(line)
-    return word.group() if word else ""
+def _may_continue(line: str) -> bool:
+    body = line.lstrip(_INDENT).rstrip()
+    return bool(body) and not _APART.search(body) and (not lead_end(body) or body.split()[0].rstrip(":").isalpha())
 
 
-def _blank_breaks(paragraph: str) -> str:
-    body = paragraph.rstrip("\r\n")
-    return body.replace("\r\n", PADDED_SPACE).replace("\r", " ").replace("\n", " ") + paragraph[len(body) :]
+def _first_full(lines: list[str], width: Callable[[str], int]) -> int:
+    """The first line from which on no line had room for the next one's first word."""
+    widest, tightest = width(lines[-1]), 4 * MAX_WIDTH
+    for number in range(len(lines) - 2, -1, -1):
+        widest = max(widest, width(lines[number]))
+        tightest = min(tightest, width(f"{lines[number]} {lines[number + 1].lstrip(_INDENT).split()[0]}"))
+        if tightest < widest:
+            return number + 1
+    return 0
+
+
+def _sentence_start(lines: list[str], in_wrapped: bool) -> int:
+    """The first of some full lines that read as a sentence, or their number if they are headlines or the like."""
+    words = [word[0] if (word := _FIRST_WORD.search(line)) else "" for line in lines]
+    lower = [word.islower() for word in words]
+    goes_on = [low or bool(_GOES_ON.search(line)) for (line, _), low in zip(pairwise(lines), lower[1:], strict=True)]
+    if in_wrapped and goes_on:
+        return 0
+    first = goes_on.index(True) if True in goes_on else len(lines)
+    if 2 * sum(goes_on) >= len(goes_on) and not all(lower[1:]) and any(". " in line for line in lines[:first]):
+        first = 0
+    if first == len(lines) or (lower[first] and not any(". " in line for line in lines[first:])):
+        return len(lines)
+    weak = 2 * sum(goes_on[first:]) < len(goes_on) - first
+    return len(lines) if weak or (len(lines) - first == 2 and len(lines[first]) < _TELLING_WIDTH) else first

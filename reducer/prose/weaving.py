@@ -1,0 +1,91 @@
+"""Writing a run of prose again, with its markup among the words that are left."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from reducer.prose.spans import Kind, Prose, Span
+from reducer.text.analysis import Batch
+from reducer.text.rebuilding import Written
+
+
+def find_cells(batch: Batch, kept: np.ndarray, written: Written) -> list[str]:
+    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a cut's space."""
+    cells, words = [""] * (len(batch.points) + 1), batch.words
+    opens = np.zeros(len(kept) + 1, np.bool_)
+    opens[batch.bounds[batch.text_sentences]] = True
+    firsts = np.flatnonzero(kept & (opens[:-1] | ~np.roll(kept, 1)))
+    lasts = np.flatnonzero(kept & (opens[1:] | ~np.roll(kept, -1)))
+    text_starts, reached = set(written.ends.tolist()), 0
+    for start, end, place in np.array([words.start[firsts], words.end[lasts], written.places[firsts]]).T.tolist():
+        cells[start:end] = written.text[place : place + end - start]
+        cells[start] = " " * (place > reached and place not in text_starts) + cells[start]
+        reached = place + end - start
+    return cells
+
+
+def weave(source: str, prose: Prose, cells: Sequence[str]) -> str:
+    """`cells` has one for each character that is shown. A cut's space before the first word is left to the caller."""
+    loom, at = _Loom(source), 0
+    for place, span in prose.spans:
+        loom.add(cells[at:place])
+        at = place + len(span.shown)
+        own, raw = cells[place:at], source[span.start : span.end]
+        if span.kind == Kind.ATOMIC and not own:
+            if not place or cells[place - 1] or (place > 1 and cells[place - 2] and prose.text[place - 1] == " "):
+                loom.marks.append(span)
+        elif any(own) or span.kind == Kind.FIXED:
+            loom.add(own if any(own) else [" x"], _recased(raw, span, "".join(own)))
+        elif span.kind >= Kind.OPENING:
+            loom.marks.append(span)
+    loom.add(cells[at:])
+    return loom.finish()
+
+
+def _recased(raw: str, span: Span, written: str) -> str:
+    """An entity that now opens its sentence becomes the capital's."""
+    if span.kind != Kind.CHARACTER or not span.shown.islower() or not written[-1].isupper():
+        return raw
+    return f"&#{ord(written[-1])};" if raw.startswith("&#") else raw[0] + raw[1].upper() + raw[2:]
+
+
+class _Loom:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._pieces: list[str] = []
+        self.marks: list[Span] = []  # those since the last text
+        self._breaks: list[Span] = []  # those that were cut out, and wait for a space
+
+    def add(self, cells: Sequence[str], raw: str | None = None) -> None:
+        if not (text := "".join(cells)):
+            return
+        spaced = len(next(filter(None, cells))) > 1
+        before, after = self._take_marks()
+        gap = " " if spaced and self._pieces else ""
+        text = text[spaced:] if raw is None else raw
+        if gap and self._breaks:
+            gap = self._raw(self._breaks.pop())
+        elif self._breaks and raw is None and " " in text and self._pieces:
+            text = text.replace(" ", self._raw(self._breaks.pop()), 1)
+        self._pieces += [before, gap, after, text]
+
+    def finish(self) -> str:
+        last = self._take_marks()
+        return "".join([*self._pieces, *last, *[self._raw(span) for span in self._breaks if span.kind == Kind.BREAK]])
+
+    def _take_marks(self) -> tuple[str, str]:
+        """Those that stand before a space, and those after."""
+        marks, self.marks = self.marks, []
+        if not marks:
+            return "", ""
+        pairs = Counter([span.pair for span in marks if span.pair is not None])
+        self._breaks += [span for span in marks if span.kind >= Kind.BREAK]
+        left = [span for span in marks if span.kind < Kind.BREAK and (span.pair is None or pairs[span.pair] < 2)]
+        closed = [place + 1 for place, span in enumerate(left) if span.kind != Kind.OPENING and span.pair is not None]
+        opened = [place for place, span in enumerate(left) if span.kind == Kind.OPENING]
+        middle = max([min(opened, default=len(left)), *closed])
+        return "".join(map(self._raw, left[:middle])), "".join(map(self._raw, left[middle:]))
+
+    def _raw(self, span: Span) -> str:
+        return self._source[span.start : span.end]

@@ -1,0 +1,56 @@
+"""What opens a line without being part of its sentence: bullets, numbers, clause labels, times and speakers."""
+
+import re
+import unicodedata
+
+_BLANK = r"[\s\u200b-\u200f\u2060\ufeff]"
+_WORD = r"[^\W\d_][\w\u0300-\u036f]*"
+_CAPITAL = "".join(filter(str.isupper, map(chr, (*range(0x41, 0x1B0), *range(0x1EA0, 0x1EFA)))))
+_SYMBOL = "[•‣⁃·§\u2190-\u21ff\u2460-\u24ff\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]"
+_COUNTER = r"(?:\d{1,3}[a-zđ]?(?:\.\d{1,3}){0,5}|[a-zđA-ZĐ]\d{0,2}|[IVXL]{2,6}|[ivx]{2,5})"
+_CLOCK = r"\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d{1,6})?)?(?: ?(?:[AaPp][Mm]|SA|CH)\b|Z)?"
+_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
+_TIME = rf"(?:{_DATE}(?:,? |T){_CLOCK}|{_CLOCK}(?: ?[-–] ?{_CLOCK}|,? {_DATE})?|{_DATE}|\d{{1,2}}/\d{{2,4}})"
+_MARKER = re.compile(
+    "|".join(
+        [
+            rf"{_BLANK}+",
+            rf"(?:{_SYMBOL}|\d\ufe0f?\u20e3)[\ufe0f\u200d]*",
+            r">+(?![\d=])|(?:#{1,6}|[-+*–—]{1,3}|[-=]>|[-+*]\))(?=\s)|[-+–—](?=[^\W\d])",
+            rf"(?:{_COUNTER}(?:\.?[)/]|\.)|\({_COUNTER}\))(?=\s)|\d{{1,3}}[.)/](?=[{_CAPITAL}])",
+            rf"\d{{1,2}}(?:\.\d{{1,2}}){{1,5}}(?= +[{_CAPITAL}])|\d{{1,3}} [-–](?= [{_CAPITAL}])",
+            rf"(?=[{_CAPITAL}]){_WORD}(?: {_WORD})? {_COUNTER}(?:[.:)]| [-–](?= [{_CAPITAL}]))(?=\s)",  # Điều 5.
+            rf"{_TIME}(?::(?=\s)| [-–|](?=\s)|(?=\s+[{_CAPITAL}<\[]))|\({_TIME}\):?|{_CLOCK}(?=\s)(?<!h\d\d)",
+            r"\[[^\[\]\n]{1,60}\]:?(?=\s)",
+        ]
+    )
+)
+_NAME = r"[\w@][\w\u0300-\u036f.@'#-]*"
+_SPEAKER = re.compile(rf"({_NAME}(?: {_NAME}){{0,5}})(?: ?[(\[][^()\[\]\n]{{1,40}}[)\]])? ?:\s+(?=\S)")
+# A clause that ends in one of these leads into what follows its colon, and is prose.
+_LEADING_IN = re.compile(r" (?:nói|hỏi|đáp|bảo|kể|viết|rằng|là|gồm|có|sau|như|cho biết|khẳng định|nhấn mạnh|chia sẻ)$")
+_LABEL_WORDS = 4
+
+
+def lead_end(text: str, at: int = 0) -> int:
+    """Where the prose of a line starts."""
+    at = _markers_end(text, at)
+    if text.find(":", at, at + 100) >= 0 and (speaker := _SPEAKER.match(text, at)) and _is_label(speaker):
+        return _markers_end(text, speaker.end())
+    return at
+
+
+def _markers_end(text: str, at: int) -> int:
+    while marker := _MARKER.match(text, at):
+        at = marker.end()
+    return at
+
+
+def _is_label(speaker: re.Match[str]) -> bool:
+    name = unicodedata.normalize("NFC", speaker[1])
+    words = name.split()
+    if len(words) == 1:
+        return True
+    if name[0].islower() or (_LEADING_IN.search(name) and name.lower() != "câu hỏi") or re.search(r"[a-z]{3}\. ", name):
+        return False
+    return not words[-1].islower() or (len(words) <= _LABEL_WORDS and speaker.string[speaker.end()] not in '“"')
