@@ -4,7 +4,7 @@ import functools
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, starmap, tee
+from itertools import groupby, islice, starmap, tee
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -18,6 +18,8 @@ from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.model.saved import BUNDLED_NGRAMS, LargeModel, Model
 from reducer.pointer.devices import check_device
+from reducer.prose.readers import check_format
+from reducer.prose.reading import Reading
 from reducer.result import Result
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.paper import Paper
@@ -25,10 +27,8 @@ from reducer.scoring.viterbi import Viterbi
 from reducer.search.aligning import deletion_risk
 from reducer.search.method import Method
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
-from reducer.task import Task
-from reducer.text.analysis import Batch, analyse, in_batches
-from reducer.text.rebuilding import build_results
-from reducer.text.wrapping import PADDED_SPACE, unwrap
+from reducer.text.analysis import analyse, in_batches
+from reducer.text.wrapping import WRAPPED
 from reducer.topics.scoring import Topics
 
 METHODS = ("viterbi", "paper", "pointer")
@@ -84,32 +84,32 @@ class Reducer:
             return cls(Method(own(), assessor=None if own().knows_hazards and effort != "best" else assessor), topics)
         return cls(Method(large() if effort == "best" else own(), large if effort == "auto" else None), topics)
 
-    def reduce(self, text: str, **options: Any) -> Result:
-        """Split the text into sentences and reduce each. Line breaks stay."""
-        return self._reduce([text], [Budget(**options)])[0][0]
+    def reduce(self, text: str, *, format: str = "text", **options: Any) -> Result:
+        """Reduce each sentence of the text's prose. `format` is "text", "markdown" or "html"; all else stays."""
+        return self._reduce([text], [check_format(format)], [Budget(**options)])[0][0]
 
     def reduce_sentence(self, text: str, **options: Any) -> Result:
         """Reduce the text as one sentence."""
-        batch = analyse([text], WHOLE_TEXTS)
-        return build_results(batch, next(self.method.select([Task(batch, Budget(**options))])))[0]
+        reading = Reading([text], [WRAPPED], WHOLE_TEXTS)
+        return reading.results(next(self.method.select([reading.task(Budget(**options))])))[0]
 
-    def reduce_many(self, texts: Iterable[str | Missing], **options: Any) -> Iterator[Result | Missing]:
+    def reduce_many(self, texts: Iterable[str | Missing], *, format: str = "text", **options: Any) -> Iterator[Result | Missing]:
         """`reduce` for each text, in order, read a batch at a time. None, NaN and pandas' NA come back as they are."""
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
-        budget = Budget(**options)
+        budget, formats = Budget(**options), [check_format(format)]
         items, ahead = tee(texts)
         batches = in_batches(starmap(_text_of, enumerate(ahead)))
-        results = (result for some in batches for result in self._reduce(some, [budget])[0])
+        results = (result for some in batches for result in self._reduce(some, formats * len(some), [budget])[0])
         return (result if isinstance(item, str) else item for result, item in zip(results, items, strict=True))
 
     def reduce_cues(self, cues: Iterable[tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
         return self.cue_versions(cues, [options])[0]
 
-    def versions(self, texts: Sequence[str], lengths: Sequence[Mapping[str, Any]]) -> list[list[Result]]:
-        """The texts' results under each of several sets of options that differ only in length. They are scored once."""
-        return self._reduce(list(texts), [Budget(**options) for options in lengths])
+    def versions(self, texts: Sequence[str], lengths: Sequence[Mapping[str, Any]], *, format: str | Sequence[str] = "text") -> list[list[Result]]:
+        """The texts' results under each of several sets of options that differ only in length, for little more work."""
+        return self._reduce(texts, _formats(format, len(texts)), [Budget(**options) for options in lengths])
 
     def cue_versions(
         self, cues: Iterable[tuple[float, float, str]], lengths: Sequence[Mapping[str, Any]]
@@ -127,23 +127,27 @@ class Reducer:
         assert isinstance(scorer, Viterbi)
         return deletion_risk(scorer, source, reduction)
 
-    def topic_words(self, texts: Iterable[str], *, lines: bool = False) -> Iterator[list[tuple[int, int, float]]]:
+    def topic_words(
+        self, texts: Iterable[str], *, lines: bool = False, format: str | Sequence[str] = "text"
+    ) -> Iterator[list[tuple[int, int, float]]]:
         """For each text, the start, end and significance of each topic word."""
+        done = 0
         for some in in_batches(texts):
-            batch = _analyse(some, lines)
+            formats = _formats(format if isinstance(format, str) else format[done : done + len(some)], len(some))
+            reading, done = Reading(some, formats, WHOLE_LINES if lines else SENTENCES), done + len(some)
+            batch = reading.batch
             places = np.flatnonzero(batch.is_topic)
-            owners = batch.sentence_texts.repeat(np.diff(batch.bounds))[places]
-            starts, ends = (edge[places] - batch.text_starts[owners] for edge in (batch.words.start, batch.words.end))
-            words = zip(starts.tolist(), ends.tolist(), self._topics.significance(batch)[places].tolist(), strict=True)
-            yield from (list(islice(words, count)) for count in np.bincount(owners, minlength=len(some)).tolist())
+            counts = np.diff(places.searchsorted(batch.bounds[batch.text_sentences[reading.text_firsts]]))
+            starts, ends = reading.offsets.of(np.array([batch.words.start[places], batch.words.end[places]])).tolist()
+            words = zip(starts, ends, self._topics.significance(batch)[places].tolist(), strict=True)
+            yield from (list(islice(words, count)) for count in counts.tolist())
 
-    def _reduce(self, texts: list[str], budgets: list[Budget]) -> list[list[Result]]:
-        task = Task(_analyse(texts, budgets[0].lines), budgets[0])
-        selections = self.method.select([task, *map(task.under, budgets[1:])])
-        versions = [build_results(task.batch, selection) for selection in selections]
-        for number in (number for number, text in enumerate(texts) if "\r" in text):
-            for result in (each for results in versions for each in results[number].alternatives):
-                result.text = result.text.replace(PADDED_SPACE, " ")
+    def _reduce(self, texts: Sequence[str], formats: Sequence[str], budgets: list[Budget]) -> list[list[Result]]:
+        reading = Reading(texts, formats, WHOLE_LINES if budgets[0].lines else SENTENCES, budgets[0].per)
+        versions = []
+        for _, (first, *rest) in groupby(budgets, lambda budget: budget.ratio is None):
+            task = reading.task(first)
+            versions += [reading.results(each) for each in self.method.select([task, *map(task.under, rest)])]
         return versions
 
 
@@ -155,5 +159,6 @@ def _text_of(number: int, item: object) -> str:
     raise InputError(f"item {number} is {item!r:.40} ({type(item).__name__}), which is not text")
 
 
-def _analyse(texts: list[str], lines: bool) -> Batch:
-    return analyse(texts, WHOLE_LINES) if lines else analyse(list(map(unwrap, texts)), SENTENCES)
+def _formats(format: str | Sequence[str], count: int) -> Sequence[str]:
+    """The command gives one for each text."""
+    return [check_format(format)] * count if isinstance(format, str) else format

@@ -1,9 +1,10 @@
 """What a reduction returns."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -69,6 +70,12 @@ class BatchSentences:
         columns = starts, ends, self.kept, topics, topics_kept, self.statuses, self.methods, risks, cuts, doubts
         return list(map(Sentence._make, zip(*columns, strict=True)))
 
+    def move(self, origins: "np.ndarray", place: Callable[["np.ndarray"], "np.ndarray"]) -> None:
+        """Have offsets count in other texts. `place` takes [start, end; span], with each sentence's origin added."""
+        self.numbers[:2] = place(self.numbers[:2] + origins)
+        self.spans = place(self.spans + origins.repeat(self.span_ends[1:] - self.span_ends[:-1]))
+        self.risks = partial(_moved, self.risks, origins, place)
+
     def _known_risks(self) -> "np.ndarray":
         if callable(self.risks):
             self.risks = self.risks()
@@ -78,22 +85,34 @@ class BatchSentences:
         return vars(self) | {"risks": self._known_risks()}
 
 
+def _moved(risks: Any, origins: "np.ndarray", place: Callable[["np.ndarray"], "np.ndarray"]) -> "np.ndarray":
+    risks = risks() if callable(risks) else risks
+    risks[1:3] = place(risks[1:3] + origins)
+    return risks
+
+
 class Result:
     """The reduced `text`. Its `sentences` are built when first asked for, since most callers never do."""
 
-    __slots__ = ("_batch", "_end", "_first", "others", "text")
+    __slots__ = ("_end", "_first", "_marks", "columns", "others", "text")
 
-    def __init__(self, text: str, batch: BatchSentences, first: int, end: int) -> None:
-        self.text, self._batch, self._first, self._end = text, batch, first, end
+    def __init__(
+        self, text: str, columns: BatchSentences, first: int, end: int, marks: Sequence[tuple[int, int]] = ()
+    ) -> None:
+        self.text, self.columns, self._first, self._end, self._marks = text, columns, first, end, marks
         self.others: tuple[Result, ...] = ()
+
+    def through(self, last: "Result", text: str, marks: Sequence[tuple[int, int]]) -> "Result":
+        """One result for the sentences from ours to those of `last`. `marks` are the spans that no cut takes along."""
+        return Result(text, self.columns, self._first, last._end, marks)
 
     @property
     def sentences(self) -> list[Sentence]:
-        return self._batch.sentences[self._first : self._end]
+        return self.columns.sentences[self._first : self._end]
 
     @property
     def statuses(self) -> list[str]:
-        return self._batch.statuses[self._first : self._end]
+        return self.columns.statuses[self._first : self._end]
 
     @property
     def status(self) -> str:
@@ -112,8 +131,16 @@ class Result:
 
     @property
     def cuts(self) -> list[tuple[int, int]]:
-        """The spans that went, with the spaces around them."""
-        return [cut for cuts in self._batch.cuts[self._first : self._end] for cut in cuts]
+        """The spans that went, with the spaces around them, but without tags and line breaks."""
+        cuts = [cut for cuts in self.columns.cuts[self._first : self._end] for cut in cuts]
+        if not self._marks:
+            return cuts
+        parted = []
+        for start, end in cuts:
+            inside = self._marks[bisect_left(self._marks, (start,)) : bisect_left(self._marks, (end,))]
+            edges = [start, *(edge for mark in inside for edge in mark), end]
+            parted += [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last]
+        return parted
 
     def record(self, *, alternatives: bool = False) -> dict[str, Any]:
         """The fields that a JSONL record gains."""

@@ -1,20 +1,23 @@
-"""Plain text: a record is a line, or a hard-wrapped paragraph."""
+"""Plain text: a record is a line, or the lines of a hard-wrapped sentence."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
-from reducer.text import wrapping
+from reducer.text.wrapping import LINE, Item, Lines
 
 
 @dataclass
 class TextBlock(Block):
-    lines: list[str]
+    items: list[Item]
     followed: bool  # by another source, whose first line must not run on from our last
 
     def parse(self, reject: Reject) -> Parsed:
-        return Parsed([list(map(wrapping.join, self.lines))], self.lines)
+        return Parsed([[text.rstrip("\r\n") for _, text in self.items]], self.items)
+
+    def formats(self, parsed: Parsed) -> list[str]:
+        return ["text" if kind == LINE else kind for kind, _ in self.items]
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         pairs = zip(parsed.columns[0], additions, strict=True)
@@ -22,22 +25,20 @@ class TextBlock(Block):
 
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         missing_end = "\n" if self.followed else ""
-        pairs = zip(reductions, self.lines, strict=True)
-        return "".join([text + (line_end(line) or missing_end) for text, line in pairs])
+        pairs = zip(reductions, self.items, strict=True)
+        return "".join([text + (line_end(line) or missing_end) for text, (_, line) in pairs])
 
 
 def read_blocks(arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
-    for lines in _unwrapped(arrivals) if unwrap else arrivals:
-        yield TextBlock(sum(map(len, lines)), lines, followed) if lines else None
+    reader = Lines(unwrap=unwrap)
 
+    def block(items: list[Item]) -> TextBlock:
+        return TextBlock(sum([len(text) for _, text in items]), items, followed)
 
-def _unwrapped(arrivals: Iterable[list[str]]) -> Iterator[list[str]]:
-    paragraphs = wrapping.Paragraphs()
-    paused = False
     for lines in arrivals:
-        if items := paragraphs.flush() if paused and not lines else paragraphs.feed(lines):
-            yield items
-        if paused := not lines:
-            yield []
-    if items := paragraphs.flush():
-        yield items
+        if not lines:
+            yield None
+        elif items := reader.feed(lines):
+            yield block(items)
+    if items := reader.flush():
+        yield block(items)

@@ -12,6 +12,7 @@ from reducer.text.wrapping import is_closed
 # A dot or hyphen inside a name is harmless. Any other sign could end a sentence, or be tidied away.
 _SIGN = re.compile(r"[^\w\s.-]|(?<!\w)[.-]|[.-](?![a-z\d])")
 _LABEL_WORDS = 4
+UNSEEN = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 class Kind(IntEnum):
@@ -67,6 +68,11 @@ def find_prose(source: str, start: int, end: int, spans: Iterable[Span]) -> Iter
         elif span.start >= reached:
             own.append(span)
             reached = span.end
+
+
+def width(text: str) -> int:
+    """The characters that a reader sees."""
+    return len(unicodedata.normalize("NFC", text if text.isprintable() else UNSEEN.sub("", text)))
 
 
 def as_label(prose: Prose) -> Prose:

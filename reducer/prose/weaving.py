@@ -7,12 +7,16 @@ import numpy as np
 
 from reducer.prose.spans import Kind, Prose, Span
 from reducer.text.analysis import Batch
-from reducer.text.rebuilding import Written
+from reducer.text.rebuilding import write
 
 
-def find_cells(batch: Batch, kept: np.ndarray, written: Written) -> list[str]:
-    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a cut's space."""
-    cells, words = [""] * (len(batch.points) + 1), batch.words
+def find_cells(batch: Batch, kept: np.ndarray, wanted: np.ndarray | None = None) -> list[str]:
+    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a cut's space.
+
+    `wanted` may mark the words of the only texts to be worked out.
+    """
+    cells, words, written = [""] * (len(batch.points) + 1), batch.words, write(batch, kept)
+    kept = kept if wanted is None else kept & wanted
     opens = np.zeros(len(kept) + 1, np.bool_)
     opens[batch.bounds[batch.text_sentences]] = True
     firsts = np.flatnonzero(kept & (opens[:-1] | ~np.roll(kept, 1)))

@@ -12,17 +12,19 @@ from lm.errors import InputError
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
+from reducer.prose.spans import width
+from reducer.prose.weaving import find_cells
 from reducer.result import Sentence, any_of
 from reducer.search.method import Method
 from reducer.search.slots import select_in_slots
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
-from reducer.subtitles.markup import reading_length, shown, width
+from reducer.subtitles.markup import reading_length, shown
 from reducer.subtitles.passages import Passage, Placed, find_passages
 from reducer.subtitles.rolling import carried_lines, new_lines, rolled
 from reducer.task import Task
-from reducer.text.analysis import Batch, analyse
-from reducer.text.rebuilding import Selection, build_results, write
+from reducer.text.analysis import analyse
+from reducer.text.rebuilding import Selection, build_results
 
 _PASSAGES_AT_ONCE = 1000
 _PROBLEMS = {"ok": "", "doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
@@ -99,7 +101,7 @@ class CueFitter:
         return np.array(rooms)
 
     def write(self, passages: list[Passage], task: Task, selection: Selection) -> None:
-        batch, cells = task.batch, _cells(task.batch, selection.kept)
+        batch, cells = task.batch, find_cells(task.batch, selection.kept)
         for place in _ties(task).tolist():
             if cells[place] == " ":
                 cells[place] = TIE
@@ -135,7 +137,7 @@ class CueFitter:
             limit = Budget(max_words=share) if self._in_words else Budget(max_chars=share)
             task = Task(analyse([turn]), replace(limit, keep=self._budget.keep, per="line"))
             selection = next(self._method.select([task]))
-            cells[at : at + len(turn)] = _cells(task.batch, selection.kept)[: len(turn)]
+            cells[at : at + len(turn)] = find_cells(task.batch, selection.kept)[: len(turn)]
             risks.append(build_results(task.batch, selection)[0].risk)
             at += len(turn) + 1
         return risks
@@ -167,21 +169,6 @@ class CueFitter:
         if reduced.cuts and (len(lines) > screen.max_lines or max(map(width, lines)) > screen.line_width):
             return f"does not fit in {screen.max_lines} line(s) of {screen.line_width}"
         return ""
-
-
-def _cells(batch: Batch, kept: np.ndarray) -> list[str]:
-    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a space."""
-    cells, written, words = [""] * (len(batch.points) + 1), write(batch, kept), batch.words
-    opens = np.zeros(len(kept) + 1, np.bool_)
-    opens[batch.bounds] = True
-    firsts = np.flatnonzero(kept & (opens[:-1] | ~np.roll(kept, 1)))
-    lasts = np.flatnonzero(kept & (opens[1:] | ~np.roll(kept, -1)))
-    text_starts, reached = set(written.ends.tolist()), 0
-    for start, end, place in np.array([words.start[firsts], words.end[lasts], written.places[firsts]]).T.tolist():
-        cells[start:end] = written.text[place : place + end - start]
-        cells[start] = " " * (place > reached and place not in text_starts) + cells[start]
-        reached = place + end - start
-    return cells
 
 
 def _ties(task: Task) -> np.ndarray:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reducer.prose.spans import width
+from reducer.prose.weaving import weave
 from reducer.subtitles.cues import Screen
-from reducer.subtitles.markup import shown, width
+from reducer.subtitles.markup import shown, split_at_spaces
 from reducer.subtitles.passages import Placed
 
 TIE = "\0"  # in place of a space at which a line should not break
@@ -38,26 +40,22 @@ def _turns(lines: Sequence[Placed], cells: Sequence[str]) -> list[list[_Chunk]]:
             turns.append([])
         chunks = turns[-1]
         waiting += line.lead
-        spaced |= not chunks or cells[at - 1] != ""
-        for raw, visible in line.body:
-            text = "".join(cells[at : at + len(visible)])
-            at += len(visible)
-            if not visible and raw.startswith("</") and chunks and not waiting:
+        own = cells[at : at + len(line.words)]
+        spaced |= not chunks or cells[at - 1] != "" or len(next(filter(None, own), "")) > 1
+        for raw, space in split_at_spaces(weave(line.source, line.prose, own), f" {TIE}"):
+            if word := shown(raw):
+                if spaced:
+                    chunks.append(_Chunk(""))
+                chunks[-1].raw += waiting + raw
+                chunks[-1].break_cost = _AFTER_STOP if word[-1] in ".!?" else _AFTER_COMMA * (word[-1] in ",;:")
+                waiting, spaced = "", False
+            elif raw.startswith("</") and chunks and not waiting:
                 chunks[-1].raw += raw
-            elif not visible:
+            else:
                 waiting += raw
-            elif text and raw != visible:
-                text = text[:-1] + raw  # an entity
-            for place, piece in enumerate(text.replace(TIE, f"{TIE} ").split(" ")):
-                spaced |= place > 0
-                if word := piece.removesuffix(TIE):
-                    if spaced:
-                        chunks.append(_Chunk(""))
-                    chunks[-1].raw += waiting + word
-                    chunks[-1].break_cost = _AFTER_STOP if word[-1] in ".!?" else _AFTER_COMMA * (word[-1] in ",;:")
-                    waiting, spaced = "", False
-                if word != piece and chunks:
-                    chunks[-1].break_cost = _TIED
+            spaced |= bool(space)
+            if space == TIE and chunks:
+                chunks[-1].break_cost = _TIED
         if not chunks and (line.words or not shown(waiting)):
             waiting += line.trail.lstrip()
             continue

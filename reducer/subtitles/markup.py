@@ -2,17 +2,17 @@
 
 import html
 import re
-import unicodedata
 from typing import NamedTuple
+
+from reducer.prose.spans import UNSEEN, Kind, Prose, Span, show, width
 
 _TAG = r"</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{[^{}\n]*\}"
 _ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});|\\h"
 _MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
 _LINE_BREAK = re.compile(r"\n|\\N|<[bB][rR] ?/?>")
-_UNSEEN = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _NOTE = r"\[[^\[\]]*\]|\([^()]*\)"
 _SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|{_NOTE}"
-_FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{_UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
+_FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
 # The last two are the halves of a note that runs over two lines.
 _LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*")
 # The look-ahead keeps a word whole, as a possessive repeat would; those hang before Python 3.11.5.
@@ -22,17 +22,16 @@ _NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
 _NEXT_SPEAKER = re.compile(r"(?<=[.!?…] )(?=[-–—] )")
 
 
-class Part(NamedTuple):
-    raw: str
-    shown: str  # empty for a tag
-
-
 class Line(NamedTuple):
     lead: str  # tags and marks, as written
-    body: list[Part]
+    source: str
+    prose: Prose
     trail: str
-    words: str  # what is shown of the body
     start: int  # of `words`, in what is shown of the cue
+
+    @property
+    def words(self) -> str:
+        return self.prose.text
 
     @property
     def names_speaker(self) -> bool:
@@ -50,10 +49,6 @@ def shown_on_one_line(raw: str) -> str:
 
 def without_tags(raw: str) -> str:
     return re.sub(_TAG, "", raw)
-
-
-def width(text: str) -> int:
-    return len(unicodedata.normalize("NFC", text if text.isprintable() else _UNSEEN.sub("", text)))
 
 
 def reading_length(text: str) -> int:
@@ -77,10 +72,25 @@ def _read_line(raw: str, start: int) -> Line:
     if (name := _NAME.match(raw, first)) and name[1][0].isupper() and name[1].split()[-1][0].isupper():
         first = _lead_end(raw, name.end())
     last = next((match.start() for match in _TRAIL.finditer(raw, first) if match[1] is not None), len(raw))
-    pieces = _MARKUP.split(raw[first:last])
-    body = [Part(piece, _show(piece) if odd % 2 else piece) for odd, piece in enumerate(pieces) if piece]
-    words, lead, trail = "".join([part.shown for part in body]), raw[:first], raw[last:]
-    return Line(_squeezed(lead, True, not words), body, _squeezed(trail, False, True), words, start + len(shown(lead)))
+    prose = show(raw, first, last, [_span(match) for match in _MARKUP.finditer(raw, first, last)])
+    lead, trail = _squeezed(raw[:first], True, not prose.text), _squeezed(raw[last:], False, True)
+    return Line(lead, raw, prose, trail, start + len(shown(raw[:first])))
+
+
+def _span(markup: re.Match[str]) -> Span:
+    if visible := _show(markup[0]):
+        return Span(Kind.CHARACTER if len(visible) == 1 else Kind.ATOMIC, *markup.span(), visible)
+    return Span(Kind.CLOSING if markup[0].startswith("</") else Kind.OPENING, *markup.span())
+
+
+def split_at_spaces(raw: str, spaces: str) -> list[tuple[str, str]]:
+    """Each stretch between any of `spaces` that are outside tags, and the one that follows it."""
+    stretches, at = [], 0
+    for match in re.finditer(f"{_TAG}|([{spaces}])", raw):
+        if match[1]:
+            stretches.append((raw[at : match.start()], match[1]))
+            at = match.end()
+    return [*stretches, (raw[at:], "")]
 
 
 def _squeezed(marks: str, opens: bool, closes: bool) -> str:
