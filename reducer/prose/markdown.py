@@ -70,7 +70,7 @@ def escaped(written: str, original: str) -> str:
 def _events(text: str, shift: int) -> Iterator[tuple[str, str, int, int]]:
     """Each event's name, "Start", "End" or "", and its range in code points."""
     encoded = text.encode(errors="replace")
-    events: Any = _PARSER.events_with_range(encoded.decode())
+    events = list(_PARSER.events_with_range(encoded.decode()))
     starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
     ranges = starts.searchsorted([(place["start"], place["end"]) for _, place in events]) + shift
     for (event, _), (start, end) in zip(events, ranges.tolist(), strict=True):

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from reducer.text.analysis import analyse
 from reducer.text.rebuilding import Selection, build_results
 
 _PASSAGES_AT_ONCE = 1000
+_SLOT_CHARS, _SLOT_WORDS = 400, 100
 _PROBLEMS = {"ok": "", "doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
 
 
@@ -43,13 +45,14 @@ def fit_cues(method: Method, cues: Sequence[Cue], limits: Sequence[tuple[Budget,
     wanted = (passage for passage in passages if too_long[passage.first : passage.first + len(passage.cues)].any())
     for some in in_groups(wanted, _PASSAGES_AT_ONCE):
         batch = analyse([passage.text for passage in some], WHOLE_LINES if lines else SENTENCES)
-        pairs = zip(some, batch.text_starts.tolist(), strict=False)
-        starts = np.array([offset + (cue[0].start if cue else 0) for passage, offset in pairs for cue in passage.cues])
         first = Task(batch, fitters[0].searching)
-        tasks = [first, *(first.under(fitter.searching) for fitter in fitters[1:])]
-        rooms, firmness = [fitter.rooms(some) for fitter in fitters], [fitter.firmness for fitter in fitters]
-        for fitter, selection in zip(fitters, select_in_slots(method, tasks, starts, rooms, firmness), strict=True):
-            fitter.write(some, first, selection)
+        plans = [(fitter, *fitter.slots(some, batch.text_starts.tolist())) for fitter in fitters]
+        for starts, alike in groupby(plans, itemgetter(1)):
+            sharing, _, rooms = zip(*alike, strict=True)
+            tasks = [first if fitter is fitters[0] else first.under(fitter.searching) for fitter in sharing]
+            selections = select_in_slots(method, tasks, np.array(starts), rooms, [each.firmness for each in sharing])
+            for fitter, selection in zip(sharing, selections, strict=True):
+                fitter.write(some, first, selection)
     return [fitter.results if carried is None else rolled(cues, carried, fitter.results) for fitter in fitters]
 
 
@@ -91,14 +94,31 @@ class CueFitter:
             limit = min(limit, screen.max_lines * screen.line_width - (screen.max_lines - 1) * (longest - 1))
         return limit - sum(map(width, marks))
 
-    def rooms(self, passages: list[Passage]) -> np.ndarray:
-        """-1 for a cue that stays whole. One with no time at all has a fault in its times, which no cut would mend."""
-        rooms = []
-        for passage in passages:
+    def slots(self, passages: list[Passage], offsets: list[int]) -> tuple[list[int], np.ndarray]:
+        """Each slot's start in the batch, and its room or -1 if it stays whole.
+
+        A cue with no time at all has a fault in its times, which no cut would mend.
+        """
+        starts, rooms = [], []
+        for passage, offset in zip(passages, offsets, strict=False):
             for number, lines in enumerate(passage.cues, passage.first):
                 shortens = self.too_long[number] and self._limit(self._cues[number]) > 0
-                rooms.append(max(self._room(self._cues[number], lines), 0) if shortens else -1)
-        return np.array(rooms)
+                room = max(self._room(self._cues[number], lines), 0) if shortens else -1
+                start, end = _extent(lines)
+                for at, share in self._shares(passage.text[start:end], room):
+                    starts.append(offset + start + at)
+                    rooms.append(share)
+        return starts, np.array(rooms)
+
+    def _shares(self, text: str, room: int) -> list[tuple[int, int]]:
+        """The search takes time for each word times its slot's room, so a very roomy cue is several slots."""
+        parts = 1 + room // (_SLOT_WORDS if self._in_words else _SLOT_CHARS)
+        if parts <= 1:
+            return [(0, room)]
+        starts = sorted({0, *(text.find(" ", len(text) * part // parts) + 1 for part in range(1, parts))})
+        spaces = not self._in_words  # one comes between each two slots
+        edges = [(room + spaces) * at // len(text) for at in (*starts, len(text))]
+        return [(at, max(high - low - spaces, 0)) for at, (low, high) in zip(starts, pairwise(edges), strict=True)]
 
     def write(self, passages: list[Passage], task: Task, selection: Selection) -> None:
         batch, cells = task.batch, find_cells(task.batch, selection.kept)
@@ -115,7 +135,7 @@ class CueFitter:
     def _finish(
         self, cue: Cue, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]
     ) -> ReducedCue:
-        start, end = (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
+        start, end = _extent(lines)
         sentences = [each for each in sentences if each.start < end and each.end > start]
         statuses, risks = {each.status for each in sentences}, [each.risk for each in sentences]
         reduced = self._write(cue, lines, text, cells)
@@ -169,6 +189,11 @@ class CueFitter:
         if reduced.cuts and (len(lines) > screen.max_lines or max(map(width, lines)) > screen.line_width):
             return f"does not fit in {screen.max_lines} line(s) of {screen.line_width}"
         return ""
+
+
+def _extent(lines: list[Placed]) -> tuple[int, int]:
+    """Of a cue's words, in its passage's text."""
+    return (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
 
 
 def _ties(task: Task) -> np.ndarray:

@@ -4,67 +4,101 @@ import unicodedata
 
 import pytest
 
-from reducer.text.wrapping import MAX_LINES, PADDED_SPACE, Paragraphs, join, split_lines, unwrap
+from reducer.text.wrapping import CODE, LINE, MAX_LINES, WRAPPED, Lines, join, read_items, split_lines
 
-PARAGRAPH = (
-    "Sáng nay, bà con trong xã đã cùng nhau nạo vét con mương dẫn nước ra cánh đồng phía đông. Công việc kéo dài "
-    "đến tận trưa vì bùn đất đã tích lại suốt nhiều năm. Chiều mai mọi người sẽ trồng thêm cây dọc hai bên bờ."
+SENTENCE = (
+    "Sáng nay, bà con trong xã đã cùng nhau nạo vét con mương dẫn nước ra cánh đồng phía đông, và công việc kéo dài "
+    "đến tận trưa vì bùn đất đã tích lại suốt nhiều năm mà không có ai dọn."
 )
+HEADLINES = [
+    "Giá vàng trong nước hôm nay tiếp tục tăng mạnh theo đà thế giới\n",
+    "iPhone mới bán chạy tại Việt Nam ngay trong tuần đầu ra mắt\n",
+    "Học sinh cả nước được nghỉ Tết chín ngày theo lịch của bộ\n",
+    "Vì sao giá xăng trong nước vẫn chưa giảm sau ba kỳ điều hành?\n",
+]
+
+
+def kinds(text):
+    return [kind for kind, _ in read_items(text, unwrap=True)]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
-@pytest.mark.parametrize("width", [30, 72, 100])
-def test_a_wrapped_paragraph_becomes_one_line_of_the_same_length(end, form, width):
-    lines = [unicodedata.normalize(form, line) for line in textwrap.wrap(PARAGRAPH, width)]
-    text = f"Tin xã{end}{end}{end.join(lines)}{end} {end}Hết.{end}"
-    assert unwrap(text) == f"Tin xã{end}{end}{PADDED_SPACE[: len(end)].join(lines)}{end} {end}Hết.{end}"
+@pytest.mark.parametrize("width", [40, 72, 100])
+@pytest.mark.parametrize("indents", [("", ""), ("- ", "  "), ("> ", "> "), ("    ", "")])
+def test_full_lines_are_one_item(end, form, width, indents):
+    lines = textwrap.wrap(SENTENCE, width, initial_indent=indents[0], subsequent_indent=indents[1])
+    wrapped = unicodedata.normalize(form, end.join(lines)) + end
+    expected = [(LINE, f"Tin xã{end}"), (WRAPPED, wrapped), (LINE, "Hết.")]
+    assert read_items(f"Tin xã{end}{wrapped}Hết.", unwrap=True) == expected
+
+
+def test_lines_that_were_wrapped_by_their_bytes_are_full_too():
+    lines = [""]
+    for word in SENTENCE.split():
+        lines += [""] * (len(f"{lines[-1]}{word} ".encode()) > 70)
+        lines[-1] += f"{word} "
+    assert kinds("\n".join(lines)) == [WRAPPED]
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "Trời đã tối.\nLũ trẻ vẫn chơi.\n",
-        "Trời đã tối.\nlũ trẻ vẫn chơi.\n",
-        "trời đã tối và\nlũ trẻ vẫn chơi.\n",
-        "Trời đã tối và\nlũ trẻ vẫn chơi\n",
-        "Giá vàng tăng\niPhone mới có gì lạ?\n",
-        "Hồ sơ gồm:\n- đơn xin học\n- hai tấm ảnh.\n",
-        "Hồ sơ gồm:\na) đơn xin học\nb) hai tấm ảnh.\n",
-        "Trời đã tối và\n\nlũ trẻ vẫn chơi.\n",
-        "T" + "a" * 100 + "\nlũ trẻ vẫn chơi.\n",
-        "T" + "a" * 100 + "\nTrời đã tối và\nlũ trẻ vẫn chơi.\n",
-        "Trời đã tối và\n" + "lũ trẻ vẫn chơi và\n" * MAX_LINES + "hết.\n",
+        "Trời đã tối và\nlũ trẻ vẫn chơi.\n",
+        "".join(HEADLINES),
+        "".join(HEADLINES).lower(),
+        "Sản phẩm này dùng rất tốt và giao hàng cũng nhanh\nshop phục vụ kém.\n",
+        "Hồ sơ xin học của các em học sinh lớp một năm nay gồm có\n- đơn xin học theo mẫu.\n",
+        "Hồ sơ xin học của các em học sinh lớp một năm nay gồm có\na) đơn xin học theo mẫu.\n",
+        "Bản sao giấy khai sinh của con có chứng thực của phường;\nđơn xin học theo mẫu.\n",
+        "Sáng nay bà con trong xã đã cùng nhau\nnạo vét con mương dẫn nước ra cánh đồng phía đông của làng.\n",
+        "T" + "a" * 130 + "\nlũ trẻ vẫn chơi.\n",
     ],
 )
 def test_other_lines_are_left_apart(text):
-    assert unwrap(text) == text
+    assert set(kinds(text)) == {LINE}
 
 
-@pytest.mark.parametrize("text", ["“Trời tối rồi,\nvề thôi.”", "Chợ có rau, cá v.v.\nvà cả bánh.", "  Trời\n  tối…"])
-def test_quotes_indents_and_abbreviations_do_not_hide_a_paragraph(text):
-    assert unwrap(text) == text.replace("\n", " ")
+def test_only_a_long_line_that_is_not_closed_waits():
+    for line in "Hàng đẹp, giao nhanh\n", SENTENCE[-80:] + "\n", SENTENCE[:-1] + "\n", "```\n", "\n":
+        assert len(Lines(unwrap=True).feed([line])) == 1
+    assert not Lines(unwrap=True).feed(HEADLINES[:1])
+    assert Lines(unwrap=False).feed(HEADLINES[:1])
+    assert Lines(unwrap=True).feed(HEADLINES[:1] * (MAX_LINES + 1))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "```python\n# Đây là chú thích.\n\n~~~\n```\n",
+        "> ````\n> ```\n> ````\n",
+        "$$\nx + y\n$$\n",
+        "<!-- Ghi chú\ncủa tác giả -->\n",
+        "<script>\nlet x = 1\n</script>\n",
+        '<Video id="a"\n  title="Một hai"\n/>\n',
+    ],
+)
+def test_code_is_followed_to_its_end(code):
+    assert kinds(f"Một.\n{code}Hai.\n") == [LINE, *[CODE] * code.count("\n"), LINE]
+
+
+def test_front_matter_is_code_but_text_under_a_rule_is_not():
+    assert kinds("---\ntitle: Một hai\ntags:\n  - ba\n---\nLan: Chào.\n") == [LINE, CODE, CODE, CODE, LINE, LINE]
+    assert set(kinds("---\nTrời đã tối.\nLan: Chào.\n")) == {LINE}
 
 
 def test_join_leaves_one_space_for_each_break():
-    assert join("  Trời đã \r\n   tối  hẳn.\r\n") == "  Trời đã tối  hẳn."
+    assert join("  Trời đã \r\n   tối  hẳn.") == "  Trời đã tối  hẳn."
 
 
 def test_only_lf_crlf_and_cr_end_a_line():
     assert split_lines("a\u2028b\x0c\x85\x1c\nc\r\nd\re") == ["a\u2028b\x0c\x85\x1c\n", "c\r\n", "d\r", "e"]
 
 
-def test_paragraphs_do_not_depend_on_how_the_lines_arrive():
-    chance = random.Random(1)
-    lines = chance.choices(["Trời tối và\n", "trẻ vẫn chơi.\n", "Hết.\n", "\n", "x" * 101 + "\n"], k=2000)
-    at_once, singly = Paragraphs(), Paragraphs()
-    expected = at_once.feed(lines) + at_once.flush()
+def test_items_do_not_depend_on_how_the_lines_arrive():
+    parts = [*HEADLINES, textwrap.fill(SENTENCE, 60) + "\n", "Hết.\n", "\n", "```\n"]
+    lines = split_lines("".join(random.Random(1).choices(parts, k=1000)))
+    expected, singly = read_items("".join(lines), unwrap=True), Lines(unwrap=True)
     assert [item for line in lines for item in singly.feed([line])] + singly.flush() == expected
-    assert "".join(expected) == "".join(lines)
-    assert len(expected) < len(lines)
-
-
-@pytest.mark.parametrize("limit", [{"ratio": 0.8}, {"max_words": 15}])
-def test_a_paragraph_is_reduced_alike_with_any_line_end(reducers, limit):
-    lines = textwrap.wrap(PARAGRAPH, 30)
-    assert len({reducers["viterbi"].reduce(end.join(lines), **limit).text for end in (" ", "\n", "\r\n")}) == 1
+    assert "".join(text for _, text in expected) == "".join(lines)
+    assert {kind for kind, _ in expected} == {LINE, WRAPPED, CODE}

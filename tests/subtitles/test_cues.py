@@ -6,7 +6,8 @@ import unicodedata
 import pytest
 
 from reducer import InputError
-from reducer.subtitles.cues import Cue
+from reducer.subtitles.cues import Cue, split_options
+from reducer.subtitles.fitting import CueFitter
 from reducer.subtitles.passages import find_passages
 
 TAG = re.compile(r"<[^<>]*>|\{[^{}]*\}")
@@ -114,7 +115,7 @@ def test_a_cue_that_cannot_be_mended_stays_true_and_says_so(reducers):
     ]
     fast, timeless, foreign = reducers["viterbi"].reduce_cues(cues, max_cps=10)
     assert "không được mở" in fast.text.lower() and "still too fast" in fast.problem
-    assert timeless == (LONG, [], "over", "ends no later than it starts")
+    assert timeless == (LONG, [], "over", "ends no later than it starts", 0.0)
     assert (foreign.text, foreign.status) == (cues[2][2], "foreign")
 
 
@@ -220,3 +221,13 @@ def test_rolling_captions_repeat_each_line_as_it_was_shortened(reducers):
     assert [first[0], second[1]] == [second[0], third[0]] == [results[1].text, results[3].text]
     assert len(first[0]) <= 25 < len(second[1]) <= 33 and third[1] == "nhé"
     assert not any(cue.problem for cue in results)
+
+
+@pytest.mark.parametrize("limit", [{"max_cps": 17}, {"max_chars": 6000}, {"max_words": 1500}])
+def test_a_very_long_cue_is_searched_in_slots_of_bounded_room(reducers, limit):
+    cue = Cue(0, 370, " ".join([LONG] * 130))
+    fitter = CueFitter(reducers["viterbi"].method, [cue], *split_options({"max_lines": 200, **limit}))
+    starts, rooms = fitter.slots(list(find_passages([cue], separate=False)), [0])
+    assert len(starts) > 10 and rooms.max() < 500
+    (result,) = reducers["viterbi"].reduce_cues([cue], max_lines=200, max_risk=1, **limit)
+    assert not result.problem and len(cue.text) / 2 < len(result.text) < len(cue.text) * 0.75
