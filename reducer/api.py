@@ -93,7 +93,9 @@ class Reducer:
         reading = Reading([text], [WRAPPED], WHOLE_TEXTS)
         return reading.results(next(self.method.select([reading.task(Budget(**options))])))[0]
 
-    def reduce_many(self, texts: Iterable[str | Missing], *, format: str = "text", **options: Any) -> Iterator[Result | Missing]:
+    def reduce_many(
+        self, texts: Iterable[str | Missing], *, format: str = "text", **options: Any
+    ) -> Iterator[Result | Missing]:
         """`reduce` for each text, in order, read a batch at a time. None, NaN and pandas' NA come back as they are."""
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
@@ -107,7 +109,9 @@ class Reducer:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
         return self.cue_versions(cues, [options])[0]
 
-    def versions(self, texts: Sequence[str], lengths: Sequence[Mapping[str, Any]], *, format: str | Sequence[str] = "text") -> list[list[Result]]:
+    def versions(
+        self, texts: Sequence[str], lengths: Sequence[Mapping[str, Any]], *, format: str | Sequence[str] = "text"
+    ) -> list[list[Result]]:
         """The texts' results under each of several sets of options that differ only in length, for little more work."""
         return self._reduce(texts, _formats(format, len(texts)), [Budget(**options) for options in lengths])
 

@@ -1,6 +1,5 @@
 """A batch and a budget, worked out into what every method needs: pieces, guards, lengths and limits."""
 
-import unicodedata
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +13,8 @@ from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
 from reducer.text.analysis import Batch, analyse, sum_runs
+from reducer.text.composing import composed
+from reducer.text.rebuilding import parting_stops
 from reducer.text.tables import tables
 
 # The search is quadratic in a sentence's words, so a longer one is searched in pieces that share its limit.
@@ -49,7 +50,7 @@ class Task:
     def _guard(self) -> Guarded:
         cues, wanted = find_cues(self.batch, self.bounds), self._find_phrases()
         guards = find_guards(self.batch, self.bounds, cues)
-        guards.required[wanted] = True
+        guards.required[wanted | parting_stops(self.batch)] = True
         return Guarded(self.bounds, cues, guards, wanted)
 
     @property
@@ -84,6 +85,11 @@ class Task:
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @cached_property
+    def spent(self) -> np.ndarray:
+        """For each group, how much of a hard limit goes on what is not in the batch, such as a list's marker."""
+        return np.zeros(len(self.groups) - 1, np.int64)
+
+    @cached_property
     def limits(self) -> np.ndarray:
         """For each group, the most that the `lengths` of its kept words may add up to."""
         budget, totals = self.budget, sum_runs(self.wholes, self.groups)
@@ -91,16 +97,18 @@ class Task:
             return rounded_up(budget.ratio * totals)
         # Lengths in characters count a space before every word, the first included.
         limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
-        limits = np.full(len(totals), limit)
+        limits = np.maximum(limit - self.spent, 0)
         by_line = budget.per == "line"
         shared = np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line)
         if not len(shared):
             return limits
         words, firsts = self.batch.words, self.bounds[:-1]
         unspaced = sum_runs(words.start[firsts] == words.end[firsts - 1], self.groups)
+        starts = self.batch.text_starts if by_line else words.start[self.group_words[:-1]]
+        ends = starts[1:] - 1 if by_line else words.end[self.group_words[1:] - 1]
         for group in shared.tolist():
-            text = self.batch.texts[group] if by_line else self.batch.sentence(group)
-            length = len(text.split()) if budget.max_words else len(unicodedata.normalize("NFC", text)) + 1
+            text, limit = self.batch.restored[starts[group] : ends[group]], limits[group]
+            length = len(text.split()) if budget.max_words else len(composed(text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
             limits[group] = NO_LIMIT if length <= limit else max(limit - (length - totals[group] + unspaced[group]), 0)
         return limits
@@ -117,10 +125,10 @@ class Task:
         batch = self.batch
         wanted = np.zeros(len(batch.words.key), np.bool_)
         for phrase in self.budget.keep:
-            keys = analyse([phrase], WHOLE_TEXTS).tokens.key
+            keys = analyse([phrase], WHOLE_TEXTS).typed_keys
             starts = np.arange(len(batch.tokens.key) - len(keys) + 1 if len(keys) else 0)
             for place, key in enumerate(keys):
-                starts = starts[batch.tokens.key[starts + place] == key]
+                starts = starts[(batch.typed_keys[starts + place] == key) | (batch.tokens.key[starts + place] == key)]
             first, end = (
                 batch.word_tokens.searchsorted(starts, "right") - 1,
                 batch.word_tokens.searchsorted(starts + len(keys)),

@@ -1,6 +1,7 @@
 """The prose of Markdown and MDX, and Markdown's marks in a line of any text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,9 +31,10 @@ _EMPHASIS = {"Emphasis": 1, "Strong": 2, "Strikethrough": 0}  # the length of it
 _INLINE = {*_EMPHASIS, "Link", "Image", "Text", "Code", "InlineMath", "InlineHtml", "FootnoteReference", "SoftBreak"}
 _UNREAD = {"CodeBlock", "HtmlBlock", "MetadataBlock"}
 _TAG_NAME = re.compile(r"</?([A-Za-z][^\s/>]*)")
+_SPACED_TAG = re.compile(r"<(?<!\S<)/?([A-Za-z]+)>(?!\S)")
 # Links and footnotes that are defined elsewhere, citations, and marks of emphasis that only some dialects know.
 _REFERENCE = re.compile(r"!?\[([^\[\]\n]{1,500})\]\[[^\[\]\n]{0,100}\]|\[\^[^\[\]\s]{1,100}\]|(?<=\S)\[\d{1,3}\]")
-_HIGHLIGHT = re.compile(r"(?<![\w=])==(?=\w)[^=\n]{1,500}(?<=\S)==")
+_HIGHLIGHT = re.compile(r"==(?<![\w=]==)(\w[^=\n|]{0,500})(?<=\S)==")
 # MDX's statements, up to a blank line, and the lines that open and close an admonition.
 _DIRECTIVE = re.compile(
     r"^(?:import|export) (?=[\w{*\"'])(?:[^\r\n]|\r?\n(?![ \t]*\r?$))*|^[ \t>]*(?::::|!!! |\?\?\?\+? ).*", re.MULTILINE
@@ -55,7 +57,16 @@ def find_marks(line: str) -> list[Span]:
     """The spans of one line, which is read as a paragraph whatever it opens with."""
     placeholders, masked = find_placeholders(line)
     spans = _find_spans(line, f"x {masked}", -2, placeholders)
-    return [span for span in spans if span.end > 0 and span.start < len(line)]
+    # A tag that stands alone like a word, as in "the symbol <s>", is one.
+    names = Counter(_TAG_NAME.findall(line))
+    lone = {match.span() for match in _SPACED_TAG.finditer(line) if names[match[1]] == 1}
+    return [
+        Span(Kind.FIXED, span.start, span.end, as_name(line[span.start : span.end]))
+        if span.kind != Kind.OTHER and (span.start, span.end) in lone
+        else span
+        for span in spans
+        if span.end > 0 and span.start < len(line)
+    ]
 
 
 def escaped(written: str, original: str) -> str:
@@ -125,15 +136,14 @@ def _find_spans(source: str, text: str, shift: int, placeholders: list[Span]) ->
             spans.append(Span(Kind.ATOMIC, start, end, shown))
     spans.append(Span(Kind.OTHER, max(at, 0), len(source)))
     found = spans.finish(placeholders)
-    if "[" in source or "==" in source:
-        for match in (*_REFERENCE.finditer(source), *_HIGHLIGHT.finditer(source)):
-            found.append(Span(Kind.ATOMIC, *match.span(), as_words(match[0][2:-2] if match.re is _HIGHLIGHT else match[1] or "")))
-    return found
+    matches = [*_REFERENCE.finditer(source), *_HIGHLIGHT.finditer(source)]
+    return found + [Span(Kind.ATOMIC, *match.span(), as_words(match[1] or "")) for match in matches]
 
 
 def _skip(spans: Spans, source: str, start: int, end: int, in_prose: bool) -> None:
     """Account for what lies between two inline events."""
     if not in_prose:
+        spans.end_block(start)
         spans.append(Span(Kind.OTHER, start, end))
     elif spans and spans[-1].kind == Kind.SOFT_BREAK and spans[-1].end == start:
         broken = spans[-1].start
@@ -147,5 +157,5 @@ def _runs_on(line: str, following: str) -> bool:
     """Markdown joins the lines of a paragraph, but people also write headlines and dialogue that way."""
     if is_closed(line) or line.endswith("}") or following.startswith("{"):
         return False
-    word = following.lstrip("*_[`(“\"").partition(" ")[0]
+    word = following.lstrip('*_[`(“"').partition(" ")[0]
     return not lead_end(following) and (word.islower() or len(line) >= 2 * MIN_WIDTH or line.endswith(","))

@@ -1,11 +1,11 @@
 """What a reader says of its source, and the runs of prose that follow from it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from reducer.text.composing import composed
 from reducer.text.markers import lead_end
 from reducer.text.wrapping import is_closed
 
@@ -72,7 +72,7 @@ def find_prose(source: str, start: int, end: int, spans: Iterable[Span]) -> Iter
 
 def width(text: str) -> int:
     """The characters that a reader sees."""
-    return len(unicodedata.normalize("NFC", text if text.isprintable() else UNSEEN.sub("", text)))
+    return len(composed(text if text.isprintable() else UNSEEN.sub("", text)))
 
 
 def as_label(prose: Prose) -> Prose:
@@ -83,7 +83,7 @@ def as_label(prose: Prose) -> Prose:
 
 def as_words(text: str) -> str:
     """A stand-in of the same length, without punctuation."""
-    return _SIGN.sub("x", " ".join(unicodedata.normalize("NFC", text).split()))
+    return _SIGN.sub("x", re.sub(r"\s+", " ", composed(text)))
 
 
 def as_name(text: str) -> str:
@@ -96,6 +96,8 @@ def _trimmed(source: str, prose: Prose) -> Prose | None:
     for place, span in prose.spans:
         if place < first < place + len(span.shown):
             first = place
+        if place < last < place + len(span.shown):
+            last = place + len(span.shown)
     if first >= last:
         return None
     if (first, last) == (0, len(prose.text)):

@@ -16,6 +16,7 @@ _BLOCK = re.compile(
     r"p|[bh]r|div|h[1-6]|[oud]l|li|d[dt]|t(?:able|head|body|foot|[rdh])|blockquote|center|details|summary"
     r"|fig(?:ure|caption)|caption|section|article|header|footer|html|head|body"
 )
+_FOOTNOTE = re.compile(r"\[(?:\w{1,10} )?\w{1,3}\]")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,31};|#\d{1,7};?|#[xX][\dA-Fa-f]{1,6};?|(?:nbsp|amp)\b)")
 
 
@@ -62,17 +63,32 @@ class Spans(list[Span]):
         """Make one span of those from `first` on. A link around whole blocks has prose of its own."""
         start, end, inside = self[first].start, self[-1].end, self[first:]
         if all(span.kind != Kind.OTHER for span in inside):
-            shown = stand_in(show(self._source, start, end, inside).text)
-            self[first:] = [Span(Kind.ATOMIC if shown else Kind.OPENING, start, end, shown)]
+            text, before = show(self._source, start, end, inside).text, self._source[start - 1 : start]
+            if _FOOTNOTE.fullmatch(text) or (text.isdigit() and before in tuple(".,;:!?)”")):
+                self[first:] = [Span(Kind.ATOMIC, start, end)]
+            elif (shown := stand_in(text)).strip():
+                self[first:] = [Span(Kind.ATOMIC, start, end, shown)]
+            else:
+                self[first:] = [Span(Kind.OPENING, start, end)]
+            self._opened = min(self._opened, first)
             self._link = None if self._link is not None and self._link >= first else self._link
+
+    def end_block(self, end: int) -> None:
+        """An element that is not read into, and was never closed, reaches to here."""
+        if self._whole:
+            self[self._opened :] = [Span(Kind.OTHER, self[self._opened].start, end)]
+            self._whole, self._depth, self._link = "", 0, None
 
     def finish(self, placeholders: list[Span]) -> list[Span]:
         """Every span. One that holds a placeholder is as fixed as that is."""
-        if self._whole:
-            self[self._opened :] = [Span(Kind.OTHER, self[self._opened].start, len(self._source))]
+        self.end_block(len(self._source))
         fixed = [span.start for span in placeholders if span.kind == Kind.FIXED]
         for number, span in enumerate(self if fixed else ()):
-            if span.kind == Kind.ATOMIC and span.shown and bisect_left(fixed, span.start) < bisect_left(fixed, span.end):
+            if (
+                span.kind == Kind.ATOMIC
+                and span.shown
+                and bisect_left(fixed, span.start) < bisect_left(fixed, span.end)
+            ):
                 self[number] = span._replace(kind=Kind.FIXED)
         return self + placeholders
 

@@ -1,6 +1,5 @@
 """Unicode's facts about characters as arrays, and the passage between strings and arrays."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +16,6 @@ _LATIN_END = 0x1F00
 _MARKS = 0x42
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
 _FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and a sign by their category, but blank
-_LONG_RUN = re.compile(r"((?<=[^\w\s]{2})[^\w\s]{30})")  # marks are neither letters nor spaces
 _SIGNS = {
     kinds.COMMA: ",，",
     kinds.COLON: ":;",
@@ -87,11 +85,6 @@ def from_points(points: np.ndarray) -> str:
 
 def is_line_break(points: np.ndarray) -> np.ndarray:
     return (points == ord("\n")) | (points == ord("\r"))
-
-
-def composed(text: str) -> str:
-    """NFC in linear time. Python sorts a run of marks by insertion, so a long one is taken a few at a time."""
-    return "".join([unicodedata.normalize("NFC", part) for part in _LONG_RUN.split(text)])
 
 
 def join_lines(texts: Sequence[str]) -> np.ndarray:

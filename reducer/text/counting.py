@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from native.text.kinds import Units
-from reducer.text.alphabet import composed
+from reducer.text.composing import composed
 
 
 class WordCounts:

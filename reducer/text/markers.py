@@ -3,11 +3,17 @@
 import re
 import unicodedata
 
+from reducer.text.composing import composed
+
 _BLANK = r"[\s\u200b-\u200f\u2060\ufeff]"
 _WORD = r"[^\W\d_][\w\u0300-\u036f]*"
 _CAPITAL = "".join(filter(str.isupper, map(chr, (*range(0x41, 0x1B0), *range(0x1EA0, 0x1EFA)))))
 _SYMBOL = "[•‣⁃·§\u2190-\u21ff\u2460-\u24ff\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]"
 _COUNTER = r"(?:\d{1,3}[a-zđ]?(?:\.\d{1,3}){0,5}|[a-zđA-ZĐ]\d{0,2}|[IVXL]{2,6}|[ivx]{2,5})"
+_NUMBERED = rf"{_WORD}(?: {_WORD})? (?=\d|[IVXL]{{2}}){_COUNTER}"  # Điều 5, Câu hỏi 2
+# Before a single letter the word must be a known one, or it would be a name with an initial.
+_PARTS = "Chương|Phần|Mục|Điều|Điểm|Bài|Câu|Phụ lục"
+_LETTERED = rf"(?i:{_PARTS}|{unicodedata.normalize('NFD', _PARTS)}) {_COUNTER}"
 _CLOCK = r"\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d{1,6})?)?(?: ?(?:[AaPp][Mm]|SA|CH)\b|Z)?"
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
 _TIME = rf"(?:{_DATE}(?:,? |T){_CLOCK}|{_CLOCK}(?: ?[-–] ?{_CLOCK}|,? {_DATE})?|{_DATE}|\d{{1,2}}/\d{{2,4}})"
@@ -19,7 +25,7 @@ _MARKER = re.compile(
             r">+(?![\d=])|(?:#{1,6}|[-+*–—]{1,3}|[-=]>|[-+*]\))(?=\s)|[-+–—](?=[^\W\d])",
             rf"(?:{_COUNTER}(?:\.?[)/]|\.)|\({_COUNTER}\))(?=\s)|\d{{1,3}}[.)/](?=[{_CAPITAL}])",
             rf"\d{{1,2}}(?:\.\d{{1,2}}){{1,5}}(?= +[{_CAPITAL}])|\d{{1,3}} [-–](?= [{_CAPITAL}])",
-            rf"(?=[{_CAPITAL}]){_WORD}(?: {_WORD})? {_COUNTER}(?:[.:)]| [-–](?= [{_CAPITAL}]))(?=\s)",  # Điều 5.
+            rf"(?=[{_CAPITAL}])(?:{_NUMBERED}|{_LETTERED})(?:[.:)]| [-–](?= [{_CAPITAL}]))(?=\s)",
             rf"{_TIME}(?::(?=\s)| [-–|](?=\s)|(?=\s+[{_CAPITAL}<\[]))|\({_TIME}\):?|{_CLOCK}(?=\s)(?<!h\d\d)",
             r"\[[^\[\]\n]{1,60}\]:?(?=\s)",
         ]
@@ -47,7 +53,7 @@ def _markers_end(text: str, at: int) -> int:
 
 
 def _is_label(speaker: re.Match[str]) -> bool:
-    name = unicodedata.normalize("NFC", speaker[1])
+    name = composed(speaker[1])
     words = name.split()
     if len(words) == 1:
         return True

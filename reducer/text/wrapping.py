@@ -2,10 +2,10 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from reducer.text.composing import composed
 from reducer.text.markers import lead_end
 
 LINE, WRAPPED, CODE = "line", "wrapped", "code"
@@ -79,7 +79,7 @@ class Lines:
         held, self._held = self._held, []
         first = len(held)
         if first > 1 and is_closed(held[-1]):
-            lines = [unicodedata.normalize("NFC", line.rstrip()) for line in held]
+            lines = [composed(line.rstrip()) for line in held]
             # Some tools count bytes.
             full = min(_first_full(lines, len), _first_full(lines, lambda text: len(text.encode(errors="replace"))))
             first = full + _sentence_start(lines[full:], self._in_wrapped and not full)
@@ -118,7 +118,7 @@ class _Code:
 def _may_be_broken(line: str) -> bool:
     if not MIN_WIDTH <= len(line) <= 2 * MAX_WIDTH or _APART.search(line.strip()):
         return False
-    return MIN_WIDTH <= len(unicodedata.normalize("NFC", line.rstrip())) <= MAX_WIDTH
+    return MIN_WIDTH <= len(composed(line.rstrip())) <= MAX_WIDTH
 
 
 def _may_continue(line: str) -> bool:

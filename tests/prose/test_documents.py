@@ -12,7 +12,16 @@ GOLD = "Hôm qua, giá vàng trong nước đã tăng rất mạnh theo đà th�
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 # In a frame, all but the @ must come back byte for byte.
-SHARED_FRAMES = ["@", "- @\n- @", "1. @\n2. @", "> @", "## @", "- [ ] @", "```py\n# {0}\nx = f(a, b)\n```", "<!-- {0} -->"]
+SHARED_FRAMES = [
+    "@",
+    "- @\n- @",
+    "1. @\n2. @",
+    "> @",
+    "## @",
+    "- [ ] @",
+    "```py\n# {0}\nx = f(a, b)\n```",
+    "<!-- {0} -->",
+]
 TABLE = "| Tên | Tình hình |\n|---|:-:|\n| @ | @ |"
 FRAMES = {
     "text": [*SHARED_FRAMES, TABLE, "17\t@\ttích cực", "[10:32] Lan: @", "Điều 5. @\na) @", '[x]: /a "{0}"'],
@@ -26,7 +35,10 @@ WHOLE = {
     "markdown": ["[{}](https://example.com/a_b?c=1)", "`{}`", '[*{}*](/a "b c")', "{} {{ten}}", "{} ![a b](c.png)"],
     "html": ['<a href="/a?b=1&amp;c=2">{}</a>', "<code>{}</code>", "{} {{{{ ten }}}}", '{} <img alt="a b">'],
 }
-PAIRED = {"markdown": ["**{}**", "*{}*", "~~{}~~", "_{}_", "<b>{}</b>"], "html": ["<b>{}</b>", "<span class=a>{}</span>"]}
+PAIRED = {
+    "markdown": ["**{}**", "*{}*", "~~{}~~", "_{}_", "<b>{}</b>"],
+    "html": ["<b>{}</b>", "<span class=a>{}</span>"],
+}
 STAYS = re.compile(r"!?\[[^\]]*\]\([^)]*\)|`[^`]*`|\{+[^{}]*\}+|<a .*?</a>|<code>.*?</code>|<[^>]*>")
 
 
@@ -56,7 +68,9 @@ def is_deletion(short, source):
 
 def blocks(markdown):
     tokens = PARSER.parse(markdown)
-    return [(t.type, t.tag, t.markup, t.info, t.attrs, bool(t.content) if t.type == "inline" else t.content) for t in tokens]
+    return [
+        (t.type, t.tag, t.markup, t.info, t.attrs, bool(t.content) if t.type == "inline" else t.content) for t in tokens
+    ]
 
 
 def inline(markdown, *types):
@@ -99,7 +113,18 @@ def test_only_prose_changes_in_any_document(reducers, sentences, format, limit, 
 @pytest.mark.parametrize("format", FRAMES)
 def test_any_heap_of_markup_loses_no_mark_that_must_stay(reducers, format):
     chance = random.Random(format)
-    marks = [*"*_`[]()<>{}|\\&#\n\n\t!$~\r", "**", "<b>", "</b>", "<a href=x>", "</a>", "<code>", "](u)", "&amp;", "\n- "]
+    marks = [
+        *"*_`[]()<>{}|\\&#\n\n\t!$~\r",
+        "**",
+        "<b>",
+        "</b>",
+        "<a href=x>",
+        "</a>",
+        "<code>",
+        "](u)",
+        "&amp;",
+        "\n- ",
+    ]
     texts = ["".join(chance.choices([*marks, *re.findall(r"\S+ ", GOLD) * 3], k=40)) for _ in range(300)]
     for text, result in zip(texts, reducers["viterbi"].reduce_many(texts, format=format, max_words=4), strict=True):
         remaining = iter(re.sub(r"[\W_]", "", text.lower()))

@@ -7,7 +7,9 @@ import unicodedata
 import pytest
 
 GOLD = "Hôm qua, giá vàng trong nước đã tăng rất mạnh theo đà thế giới."
-PAPERS = "Hồ sơ gồm có:\nbản sao giấy khai sinh của con;\nđơn xin học theo mẫu của trường;\nhai ảnh chân dung mới chụp.\n"
+PAPERS = (
+    "Hồ sơ gồm có:\nbản sao giấy khai sinh của con;\nđơn xin học theo mẫu của trường;\nhai ảnh chân dung mới chụp.\n"
+)
 HEADLINES = (
     "Giá vàng hôm nay tăng mạnh\niPhone mới bán chạy tại Việt Nam\nvì sao giá xăng vẫn chưa giảm\n"
     "Học sinh cả nước được nghỉ Tết chín ngày.\n"
@@ -49,11 +51,12 @@ def test_a_ratio_of_one_gives_the_same_bytes(reduce, reducer, end):
 @pytest.mark.parametrize("width", [45, 60, 72])
 def test_a_wrapped_sentence_is_one_sentence_and_keeps_its_lines(reducer, end, width):
     lines = textwrap.wrap(PARAGRAPH, width)
-    result = reducer.reduce(end.join(lines), ratio=0.3, max_risk=1)
+    text = end.lstrip("\r\n") + end.join(lines)
+    result = reducer.reduce(text, ratio=0.3, max_risk=1)
     assert len(result.sentences) == 3 and len(result.text) < 0.8 * len(PARAGRAPH)
     for line, own in zip(result.text.split(end), lines, strict=True):
         assert set() < set(words(line)) <= set(words(own))
-    short = reducer.reduce(end.join(lines), max_words=6).text
+    short = reducer.reduce(text, max_words=6).text
     assert short.count(end) == len(lines) - 1 and words(short) == words(reducer.reduce(PARAGRAPH, max_words=6).text)
 
 
@@ -72,7 +75,7 @@ def test_a_limit_on_the_whole_text_does_not_run_its_paragraphs_together(reducer)
 MARKERS = [
     *("2. ", "12) ", "1/ ", "1.2. ", "3.1.4 ", "(3) ", "[4] ", "a) ", "đ) ", "(b) ", "c. ", "IV. ", "ii) ", "① "),
     *("- ", "-", "+ ", "* ", "• ", "– ", "✅ ", "  - [x] ", "> ", ">> ", "## ", "[^1]: ", "\uf0b7\t"),
-    *("Điều 5. ", "Điều 12a. ", "Khoản 2: ", "Bước 1: ", "Chương II. ", "Câu hỏi 3: "),
+    *("Điều 5. ", "Điều 12a. ", "Khoản 2: ", "Bước 1: ", "Chương II. ", "Phần I. ", "Câu hỏi 3: "),
     *("[10:32] Lan: ", "10:32 ", "00:01:15 - ", "(10:32) ", "12/03/2024, 10:32 - Minh Anh: "),
     *("Lan: ", "Khách hàng: ", "Cảnh sát trưởng Nam: ", "user_12: ", "Lan (cười): ", "**Lan:** ", "- **Lưu ý**: "),
 ]
@@ -93,6 +96,7 @@ def test_a_marker_stays_and_the_rest_is_reduced_as_usual(reducer, marker):
         "-5 độ là mức thấp nhất.",
         "Điều 5 quy định rất rõ việc này.",
         "Bác bảo vệ nói: “Cổng trường sẽ đóng.”",
+        "Anh Nguyễn V. T. cho biết giá đã tăng.",
         "Hồ sơ gồm: đơn và ảnh.",
         "12/3/2024 là ngày khai giảng.",
     ],
@@ -154,7 +158,8 @@ def test_offsets_count_the_users_own_text(reducer):
         assert words("".join(left)) == words(each.text)
         cuts = [sentence.riskiest_cut for sentence in each.sentences if sentence.riskiest_cut]
         assert all(left[start] == left[end - 1] == " " for start, end in cuts)
-    assert "giá&nbsp;vàng" in " ".join(text[start:end] for start, end, _ in next(reducer.topic_words([text])))
+    topics = [text[start:end] for start, end, _ in next(reducer.topic_words([text]))]
+    assert "Hôm qua" in topics and "thế giới" in topics
 
 
 def test_a_text_is_reduced_alike_in_any_batch(reducer):

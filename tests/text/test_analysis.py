@@ -8,8 +8,8 @@ import pytest
 from native.hashing import build_table, find_all
 from native.text.kinds import TAGS
 from native.text.sentences import WHOLE_TEXTS
-from reducer.text.alphabet import composed
 from reducer.text.analysis import analyse
+from reducer.text.composing import composed
 from reducer.text.segmenting import segment
 from reducer.text.tables import keys_of
 
