@@ -51,15 +51,7 @@ class BatchSentences:
 
     @cached_property
     def cuts(self) -> list[list[tuple[int, int]]]:
-        every = []
-        for at, end, kept in zip(*self.numbers[:2].tolist(), self.kept, strict=True):
-            cuts = []
-            for start, stop in kept:
-                if at < start:
-                    cuts.append((at, start))
-                at = stop
-            every.append([*cuts, (at, end)] if at < end else cuts)
-        return every
+        return list(map(_between, *self.numbers[:2].tolist(), self.kept))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -85,6 +77,21 @@ class BatchSentences:
         return vars(self) | {"risks": self._known_risks()}
 
 
+def _between(at: int, end: int, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    gaps = []
+    for start, stop in spans:
+        if at < start:
+            gaps.append((at, start))
+        at = max(at, stop)
+    return [*gaps, (at, end)] if at < end else gaps
+
+
+def _with_marks(sentence: Sentence, marks: Sequence[tuple[int, int]]) -> Sentence:
+    start, end = sentence.start, sentence.end
+    inside = marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]
+    return sentence._replace(kept=_between(start, end, _between(start, end, sorted([*sentence.kept, *inside]))))
+
+
 def _moved(risks: Any, origins: "np.ndarray", place: Callable[["np.ndarray"], "np.ndarray"]) -> "np.ndarray":
     risks = risks() if callable(risks) else risks
     risks[1:3] = place(risks[1:3] + origins)
@@ -108,7 +115,8 @@ class Result:
 
     @property
     def sentences(self) -> list[Sentence]:
-        return self.columns.sentences[self._first : self._end]
+        sentences = self.columns.sentences[self._first : self._end]
+        return [_with_marks(each, self._marks) for each in sentences] if self._marks else sentences
 
     @property
     def statuses(self) -> list[str]:
@@ -131,16 +139,10 @@ class Result:
 
     @property
     def cuts(self) -> list[tuple[int, int]]:
-        """The spans that went, with the spaces around them, but without tags and line breaks."""
-        cuts = [cut for cuts in self.columns.cuts[self._first : self._end] for cut in cuts]
-        if not self._marks:
-            return cuts
-        parted = []
-        for start, end in cuts:
-            inside = self._marks[bisect_left(self._marks, (start,)) : bisect_left(self._marks, (end,))]
-            edges = [start, *(edge for mark in inside for edge in mark), end]
-            parted += [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last]
-        return parted
+        """The spans that went, with the spaces around them."""
+        if self._marks:
+            return [cut for each in self.sentences for cut in _between(each.start, each.end, each.kept)]
+        return [cut for cuts in self.columns.cuts[self._first : self._end] for cut in cuts]
 
     def record(self, *, alternatives: bool = False) -> dict[str, Any]:
         """The fields that a JSONL record gains."""

@@ -85,6 +85,11 @@ class Task:
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @cached_property
+    def openings(self) -> np.ndarray:
+        """The pieces that open a group, or a line or cell within one."""
+        return np.unique(self.groups[self.groups < len(self.wholes)])
+
+    @cached_property
     def spent(self) -> np.ndarray:
         """For each group, how much of a hard limit goes on what is not in the batch, such as a list's marker."""
         return np.zeros(len(self.groups) - 1, np.int64)

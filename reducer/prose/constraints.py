@@ -18,6 +18,7 @@ Stretch = tuple[int, int]  # of the batch
 
 @dataclass
 class Markup:
+    runs: list[int] = field(default_factory=list)  # where each starts
     fixed: list[Stretch] = field(default_factory=list)
     whole: list[Stretch] = field(default_factory=list)
     valued: list[Stretch] = field(default_factory=list)  # only a hard limit may cut them
@@ -26,6 +27,7 @@ class Markup:
     others: list[tuple[int, str]] = field(default_factory=list)  # and what a limit on the whole text pays for
 
     def add(self, at: int, prose: Prose) -> None:
+        self.runs.append(at)
         if prose.marker:
             self.markers.append((at, prose.marker))
         if prose.is_label:
@@ -57,6 +59,11 @@ class MarkedTask(Task):
 
     def under(self, budget: Budget) -> Task:
         return MarkedTask(self.batch, budget, self._markup, self.guarded)
+
+    @cached_property
+    def openings(self) -> np.ndarray:
+        pieces = self.batch.words.end[self.bounds[:-1]].searchsorted(self._markup.runs, "right")
+        return np.union1d(super().openings, pieces[pieces < len(self.wholes)])
 
     @cached_property
     def spent(self) -> np.ndarray:

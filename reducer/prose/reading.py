@@ -15,8 +15,8 @@ from reducer.prose.markdown import escaped
 from reducer.prose.offsets import Offsets
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
-from reducer.prose.spans import Kind, Prose
-from reducer.prose.weaving import find_cells, weave
+from reducer.prose.spans import Prose
+from reducer.prose.weaving import find_cells, staying_marks, weave
 from reducer.result import Result
 from reducer.task import Task
 from reducer.text.analysis import analyse
@@ -120,7 +120,7 @@ class Reading:
                     if marked.format == "markdown":
                         woven = escaped(woven, marked.source[prose.start : prose.end])
                     pieces += [marked.source[reached : prose.start], woven]
-                    marks += [(span.start, span.end) for _, span in prose.spans if span.kind >= Kind.OPENING]
+                    marks += staying_marks(prose, cells[at:end])
                     reached = prose.end
             text = "".join(pieces) + marked.source[reached:]
             results[marked.first] = results[marked.first].through(results[marked.end - 1], text, marks)

@@ -17,6 +17,7 @@ _BLOCK = re.compile(
     r"|fig(?:ure|caption)|caption|section|article|header|footer|html|head|body"
 )
 _FOOTNOTE = re.compile(r"\[(?:\w{1,10} )?\w{1,3}\]")
+_BREAK = re.compile(r"<[bB][rR] ?/?>\s*(\w+)")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,31};|#\d{1,7};?|#[xX][\dA-Fa-f]{1,6};?|(?:nbsp|amp)\b)")
 
 
@@ -90,7 +91,14 @@ class Spans(list[Span]):
                 and bisect_left(fixed, span.start) < bisect_left(fixed, span.end)
             ):
                 self[number] = span._replace(kind=Kind.FIXED)
-        return self + placeholders
+        return [self._inner_break(span) if span.kind == Kind.OTHER else span for span in self] + placeholders
+
+    def _inner_break(self, span: Span) -> Span:
+        """A <br> in the middle of a sentence does not end it."""
+        tag, before = _BREAK.match(self._source, span.start), self._source[max(span.start - 80, 0) : span.start]
+        if not (tag and tag[1].islower() and (before.rstrip()[-1:].isalnum() or before.rstrip().endswith(","))):
+            return span
+        return Span(Kind.BREAK, span.start - (len(before) - len(before.rstrip(" \t"))), tag.start(1), " ")
 
     def _end_whole(self) -> None:
         first, name, self._whole = self._opened, self._whole, ""

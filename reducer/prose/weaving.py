@@ -1,6 +1,5 @@
 """Writing a run of prose again, with its markup among the words that are left."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,7 +30,7 @@ def find_cells(batch: Batch, kept: np.ndarray, wanted: np.ndarray | None = None)
 
 def weave(source: str, prose: Prose, cells: Sequence[str]) -> str:
     """`cells` has one for each character that is shown. A cut's space before the first word is left to the caller."""
-    loom, at = _Loom(source), 0
+    loom, at, emptied = _Loom(source), 0, _emptied(prose, cells)
     for place, span in prose.spans:
         loom.add(cells[at:place])
         at = place + len(span.shown)
@@ -41,10 +40,28 @@ def weave(source: str, prose: Prose, cells: Sequence[str]) -> str:
                 loom.marks.append(span)
         elif any(own) or span.kind == Kind.FIXED:
             loom.add(own if any(own) else [" x"], _recased(raw, span, "".join(own)))
-        elif span.kind >= Kind.OPENING:
+        elif span.kind >= Kind.OPENING and span.pair not in emptied:
             loom.marks.append(span)
     loom.add(cells[at:])
     return loom.finish()
+
+
+def staying_marks(prose: Prose, cells: Sequence[str]) -> list[tuple[int, int]]:
+    """The tags and breaks that no cut takes along."""
+    emptied = _emptied(prose, cells)
+    return [(span.start, span.end) for _, span in prose.spans if span.kind >= Kind.OPENING and span.pair not in emptied]
+
+
+def _emptied(prose: Prose, cells: Sequence[str]) -> set[int]:
+    """The pairs with nothing left between them."""
+    opened: dict[int, int] = {}
+    emptied = set()
+    for place, span in prose.spans:
+        if span.pair is not None and span.kind == Kind.OPENING:
+            opened[span.pair] = place
+        elif span.pair in opened and opened[span.pair] < place and not any(cells[opened[span.pair] : place]):
+            emptied.add(span.pair)
+    return emptied
 
 
 def _recased(raw: str, span: Span, written: str) -> str:
@@ -83,9 +100,8 @@ class _Loom:
         marks, self.marks = self.marks, []
         if not marks:
             return "", ""
-        pairs = Counter([span.pair for span in marks if span.pair is not None])
         self._breaks += [span for span in marks if span.kind >= Kind.BREAK]
-        left = [span for span in marks if span.kind < Kind.BREAK and (span.pair is None or pairs[span.pair] < 2)]
+        left = [span for span in marks if span.kind < Kind.BREAK]
         closed = [place + 1 for place, span in enumerate(left) if span.kind != Kind.OPENING and span.pair is not None]
         opened = [place for place, span in enumerate(left) if span.kind == Kind.OPENING]
         middle = max([min(opened, default=len(left)), *closed])

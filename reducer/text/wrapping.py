@@ -11,7 +11,7 @@ from reducer.text.markers import lead_end
 LINE, WRAPPED, CODE = "line", "wrapped", "code"
 Item = tuple[str, str]  # one of those, and its text with its line ends
 
-# Only a line of such a width can have been broken for want of room. One break alone is evidence from the third.
+# Only a line of such a width can have been broken for want of room. One break before a short line needs more.
 MIN_WIDTH, MAX_WIDTH, _TELLING_WIDTH = 32, 120, 55
 # A longer run without a stop is a list of lines. The limit also bounds what a stream holds back.
 MAX_LINES = 200
@@ -150,4 +150,6 @@ def _sentence_start(lines: list[str], in_wrapped: bool) -> int:
     if first == len(lines) or (lower[first] and not any(". " in line for line in lines[first:])):
         return len(lines)
     weak = 2 * sum(goes_on[first:]) < len(goes_on) - first
-    return len(lines) if weak or (len(lines) - first == 2 and len(lines[first]) < _TELLING_WIDTH) else first
+    if len(lines) - first == 2:
+        weak |= len(lines[first]) < _TELLING_WIDTH and len(lines[-1]) < MIN_WIDTH
+    return len(lines) if weak else first

@@ -153,13 +153,18 @@ def test_offsets_count_the_users_own_text(reducer):
     for each in result.alternatives:
         left = list(text)
         for start, end in each.cuts:
-            assert not re.search(r"[*<>]", text[start:end])
+            assert not re.search("[<>]", text[start:end])
             left[start:end] = " " * (end - start)
         assert words("".join(left)) == words(each.text)
         cuts = [sentence.riskiest_cut for sentence in each.sentences if sentence.riskiest_cut]
         assert all(left[start] == left[end - 1] == " " for start, end in cuts)
     topics = [text[start:end] for start, end, _ in next(reducer.topic_words([text]))]
     assert "Hôm qua" in topics and "thế giới" in topics
+
+
+def test_a_break_tag_inside_a_sentence_does_not_end_it(reducer):
+    result = reducer.reduce(GOLD.replace(" đã ", " <br/> đã "), ratio=0.3, max_risk=1)
+    assert len(result.sentences) == 1 and re.fullmatch(r"\w[^<]* <br/> \w[^<]*", result.text)
 
 
 def test_a_text_is_reduced_alike_in_any_batch(reducer):
