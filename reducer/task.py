@@ -86,8 +86,8 @@ class Task:
 
     @cached_property
     def openings(self) -> np.ndarray:
-        """The pieces that open a group, or a line or cell within one."""
-        return np.unique(self.groups[self.groups < len(self.wholes)])
+        """The pieces that open a line or cell, in the groups that have several."""
+        return np.empty(0, np.int64)
 
     @cached_property
     def spent(self) -> np.ndarray:

@@ -63,7 +63,9 @@ class MarkedTask(Task):
     @cached_property
     def openings(self) -> np.ndarray:
         pieces = self.batch.words.end[self.bounds[:-1]].searchsorted(self._markup.runs, "right")
-        return np.union1d(super().openings, pieces[pieces < len(self.wholes)])
+        pieces = np.unique(pieces[pieces < len(self.wholes)])
+        groups = self.groups.searchsorted(pieces, "right") - 1
+        return pieces[np.bincount(groups)[groups] > 1]
 
     @cached_property
     def spent(self) -> np.ndarray:
