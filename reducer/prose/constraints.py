@@ -1,12 +1,15 @@
 """What the kinds of span ask of the search."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from native.guards.sentence import Guards
 from native.text import kinds
 from reducer.budget import Budget
 from reducer.prose.spans import Kind, Prose, width
@@ -34,7 +37,8 @@ class Markup:
             self.valued.append((at, at + len(prose.text)))
         if not prose.spans:
             return
-        line, pairs = at, Counter([span.pair for _, span in prose.spans])
+        line, pairs = at, [span.pair for _, span in prose.spans if span.pair is not None]
+        halves = {pair for pair, count in Counter(pairs).items() if count == 1} if pairs else ()
         for place, span in prose.spans:
             start, end = at + place, at + place + len(span.shown)
             if span.kind in (Kind.FIXED, Kind.ATOMIC):
@@ -43,7 +47,7 @@ class Markup:
             elif span.kind >= Kind.BREAK:
                 self.lines.append((line, start))
                 line = end
-            elif span.pair is not None and pairs[span.pair] == 1 and 0 < place < len(prose.text):
+            elif span.pair in halves and 0 < place < len(prose.text):
                 # Its other half is outside, so it needs a word to hold on to.
                 self.fixed.append((start, start + 1) if span.kind == Kind.OPENING else (start - 1, start))
         if line > at:
@@ -83,29 +87,27 @@ class MarkedTask(Task):
         guards, wanted = guarded.guards, guarded.wanted
         for first, end in self._words(markup.fixed + markup.valued * soft):
             wanted[first:end] = guards.required[first:end] = True
-        for first, end in self._words(markup.whole):
-            if end - first > 1:
-                after = np.setdiff1d(np.arange(first + 1, end), self.bounds[slice(*self._pieces(first, end))])
-                guards.welded[after], guards.earliest[:, after], guards.latest[:, after - 1] = True, after - 1, after
-        for first, end in self._words(markup.lines * soft):
-            self._keep_one(guarded, first, end)
+        bound = np.array([at for first, end in self._words(markup.whole) for at in range(first + 1, end)], np.int64)
+        bound = np.setdiff1d(bound, self.bounds)
+        guards.welded[bound], guards.earliest[:, bound], guards.latest[:, bound - 1] = True, bound - 1, bound
+        if soft and markup.lines:
+            self._keep_lines(guards)
         return guarded
 
-    def _keep_one(self, guarded: Guarded, first: int, end: int) -> None:
+    def _keep_lines(self, guards: Guards) -> None:
         """Let no cut jump over a line. Of one that two sentences share, the longer part keeps a word."""
-        low, high = self._pieces(first, end)
-        edges = [first, *self.bounds[low:high].tolist(), end]
-        part = max(range(len(edges) - 1), key=lambda part: edges[part + 1] - edges[part])
-        words = edges[part] + np.flatnonzero(self.batch.words.shape[edges[part] : edges[part + 1]] < kinds.COMMA)
-        if len(words):
-            earliest = guarded.guards.earliest[:, words[-1] + 1 : self.bounds[low + part]]
-            latest = guarded.guards.latest[:, self.bounds[low + part - 1] : words[0]]
-            np.maximum(earliest, words[0], out=earliest)
-            np.minimum(latest, words[-1], out=latest)
-
-    def _pieces(self, first: int, end: int) -> tuple[int, int]:
-        """Those that start after `first` and before `end`."""
-        return int(self.bounds.searchsorted(first, "right")), int(self.bounds.searchsorted(end))
+        bounds, parts = self.bounds.tolist(), []
+        for first, end in self._words(self._markup.lines):
+            edges = [first, *bounds[bisect_right(bounds, first) : bisect_left(bounds, end)], end]
+            parts.append(max(pairwise(edges), key=lambda part: part[1] - part[0]))
+        words = np.flatnonzero(self.batch.words.shape < kinds.COMMA)
+        low, high = words.searchsorted(np.array(parts, np.int64).reshape(-1, 2)).T
+        firsts, lasts, count = words[low[low < high]], words[high[low < high] - 1], len(guards.welded)
+        # Beyond its own sentence, such a bound asks nothing.
+        earliest, latest = np.full(count + 1, -1), np.full(count + 1, count)
+        earliest[lasts + 1], latest[firsts] = firsts, lasts
+        np.maximum(guards.earliest, np.maximum.accumulate(earliest)[:-1], out=guards.earliest)
+        np.minimum(guards.latest, np.minimum.accumulate(latest[::-1])[::-1][1:], out=guards.latest)
 
     def _words(self, stretches: list[Stretch]) -> Iterable[tuple[int, int]]:
         words, (starts, ends) = self.batch.words, np.array(stretches, np.int32).reshape(-1, 2).T

@@ -45,7 +45,7 @@ def read_line(source: str, start: int, end: int) -> list[Prose]:
             spans += find_marks(flat) + _find_columns(flat)
     shift = start + first
     spans = [span._replace(start=span.start + shift, end=span.end + shift) for span in spans]
-    found = list(find_prose(source, shift, start + last, spans))
+    found = list(find_prose(source, shift, start + last, spans)) if spans else [Prose(shift, start + last, body)]
     if found and "\t" not in line[:first]:
         found[0] = found[0]._replace(marker=line[:first] + found[0].marker)
     if "\t" in line.strip() and len(found) > 1:

@@ -1,9 +1,10 @@
 """Some texts, read for their prose: the batch that the networks see, and the way back to the user's own text."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -58,10 +59,10 @@ class Reading:
     @cached_property
     def _places(self) -> list[list[tuple[int, Prose]]]:
         """Where each run of each marked text starts in the batch."""
-        every = []
+        starts, every = self.batch.text_starts.tolist(), []
         for marked in self._marked:
-            sizes = [int(self.batch.text_starts[marked.first]), *[len(prose.text) + 1 for prose in marked.found]]
-            every.append(list(zip(np.cumsum(sizes).tolist(), marked.found, strict=False)))
+            places = accumulate([len(prose.text) + 1 for prose in marked.found], initial=starts[marked.first])
+            every.append(list(zip(places, marked.found, strict=False)))
         return every
 
     @cached_property
@@ -73,7 +74,8 @@ class Reading:
         """Each text's first one in the batch, then the end."""
         opens = np.ones(len(self.batch.text_starts), np.bool_)
         for marked in self._marked:
-            opens[marked.first + 1 : marked.end] = False
+            if marked.format in DOCUMENTS:
+                opens[marked.first + 1 : marked.end] = False
         return np.flatnonzero(opens)
 
     def task(self, budget: Budget) -> Task:
@@ -105,26 +107,38 @@ class Reading:
         batch, kept = self.batch, selection.kept
         results = build_results(batch, selection)
         results[0].columns.move(batch.text_starts[batch.sentence_texts], self.offsets.of)
-        text_words, in_marked = batch.bounds[batch.text_sentences].tolist(), np.zeros_like(kept)
-        for marked in self._marked:
-            in_marked[text_words[marked.first] : text_words[marked.end]] = True
-        cells = find_cells(batch, kept, in_marked)
-        gone = np.zeros(len(cells) + 1, np.int64)
-        gone[batch.words.start[~kept] + 1] = 1
-        gone = gone.cumsum()
+        woven = np.zeros(len(results), np.bool_)
+        for marked in filter(_needs_weaving, self._marked):
+            woven[marked.first : marked.end] = True
+        cells = find_cells(batch, kept, woven.repeat(np.diff(batch.bounds[batch.text_sentences]))) if woven.any() else []
+        cut = batch.words.start[~kept].tolist()
         for marked, own in zip(self._marked, self._places, strict=True):
-            pieces, reached, marks = [], 0, []
-            for at, prose in own:
-                if gone[at] < gone[end := at + len(prose.text)]:
-                    woven = weave(marked.source, prose, cells[at:end])
-                    if marked.format == "markdown":
-                        woven = escaped(woven, marked.source[prose.start : prose.end])
-                    pieces += [marked.source[reached : prose.start], woven]
-                    marks += staying_marks(prose, cells[at:end])
-                    reached = prose.end
-            text = "".join(pieces) + marked.source[reached:]
-            results[marked.first] = results[marked.first].through(results[marked.end - 1], text, marks)
-        return [results[first] for first, _ in pairwise(self.text_firsts.tolist())]
+            first, source, marks = results[marked.first], marked.source, []
+            if woven[marked.first]:
+                changed = [(at, run) for at, run in own if bisect_left(cut, at) < bisect_left(cut, at + len(run.text))]
+                text, marks = _written(marked, changed, cells)
+            else:
+                text = source[: own[0][1].start] + first.text + source[own[0][1].end :]
+            results[marked.first] = first.through(results[marked.end - 1], text, marks)
+        return [results[first] for first in self.text_firsts[:-1].tolist()]
+
+
+def _needs_weaving(marked: _Marked) -> bool:
+    return len(marked.found) != 1 or bool(marked.found[0].spans) or marked.format == "markdown"
+
+
+def _written(marked: _Marked, changed: list[tuple[int, Prose]], cells: list[str]) -> tuple[str, list[tuple[int, int]]]:
+    """The source with some of its runs woven again, and the marks in those that stay."""
+    source, pieces, reached, marks = marked.source, [], 0, []
+    for at, prose in changed:
+        own = cells[at : at + len(prose.text)]
+        woven = weave(source, prose, own)
+        if marked.format == "markdown":
+            woven = escaped(woven, source[prose.start : prose.end])
+        pieces += [source[reached : prose.start], woven]
+        marks += staying_marks(prose, own)
+        reached = prose.end
+    return "".join(pieces) + source[reached:], marks
 
 
 def _bare(found: list[Prose]) -> bool:

@@ -81,6 +81,9 @@ class _Loom:
     def add(self, cells: Sequence[str], raw: str | None = None) -> None:
         if not (text := "".join(cells)):
             return
+        if not (self.marks or self._breaks or raw is not None) and self._pieces:
+            self._pieces.append(text)
+            return
         spaced = len(next(filter(None, cells))) > 1
         before, after = self._take_marks()
         gap = " " if spaced and self._pieces else ""

@@ -16,7 +16,8 @@ MIN_WIDTH, MAX_WIDTH, _TELLING_WIDTH = 32, 120, 55
 # A longer run without a stop is a list of lines. The limit also bounds what a stream holds back.
 MAX_LINES = 200
 
-BREAK = re.compile(r"(?<![^\S\r\n])[^\S\r\n]*(?:\r\n?|\n)[\s>]*")  # with the indent or quotation marks around it
+# With the indent or quotation marks around it.
+BREAK = re.compile(r"[ \t\r\n](?:(?<=[\r\n])|(?<![ \t][ \t])[ \t]*[\r\n])[\s>]*")
 _CLOSERS = "\"'”’»)]*_ \t\r\n"
 _INDENT = " \t>"
 _FIRST_WORD = re.compile(r"\w+")
@@ -81,7 +82,8 @@ class Lines:
         if first > 1 and is_closed(held[-1]):
             lines = [composed(line.rstrip()) for line in held]
             # Some tools count bytes.
-            full = min(_first_full(lines, len), _first_full(lines, lambda text: len(text.encode(errors="replace"))))
+            if full := _first_full(lines, len):
+                full = min(full, _first_full(lines, lambda text: len(text.encode(errors="replace"))))
             first = full + _sentence_start(lines[full:], self._in_wrapped and not full)
         self._in_wrapped = first < len(held)
         return [(LINE, line) for line in held[:first]] + [(WRAPPED, "".join(held[first:]))] * self._in_wrapped
@@ -131,7 +133,7 @@ def _first_full(lines: list[str], width: Callable[[str], int]) -> int:
     widest, tightest = width(lines[-1]), 4 * MAX_WIDTH
     for number in range(len(lines) - 2, -1, -1):
         widest = max(widest, width(lines[number]))
-        tightest = min(tightest, width(f"{lines[number]} {lines[number + 1].lstrip(_INDENT).split()[0]}"))
+        tightest = min(tightest, width(f"{lines[number]} {lines[number + 1].lstrip(_INDENT).split(maxsplit=1)[0]}"))
         if tightest < widest:
             return number + 1
     return 0
