@@ -70,7 +70,7 @@ search_options = together(
 )
 input_options = together(
     encoding_option,
-    choice("--input-format", "text|jsonl|json|csv|tsv|srt|vtt", "Where the name does not tell it."),
+    choice("--input-format", "text|markdown|html|jsonl|json|csv|tsv|srt|vtt", "Where the name does not tell it."),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )
 seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="For what is drawn at random.")

@@ -61,6 +61,10 @@ class Block(ABC):
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
 
+    def formats(self, parsed: Parsed) -> list[str]:
+        """For each record, how its text is read."""
+        return ["text"] * len(parsed.records)
+
     def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
         """Those of our fields that a record has already, each with the name that ours is given."""
         return ()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lm.base.files import StrPath
 from lm.errors import InputError
-from reducer.formats import jsonl, sniffing, subtitles, table, text
+from reducer.formats import documents, jsonl, sniffing, subtitles, table, text
 from reducer.formats.block import Block, refuse
 from reducer.formats.decoding import LineReader
 from reducer.formats.sources import SUBTITLES, TABLES, Source, find_sources
@@ -18,7 +18,7 @@ def read_texts(
 ) -> Iterator[str]:
     """Each record's `field`, or each line of plain text (blank ones too) without its end.
 
-    With `unwrap`, a hard-wrapped paragraph of plain text comes as one line. A bad record raises InputError.
+    With `unwrap`, a hard-wrapped sentence of plain text comes as one line. A bad record raises InputError.
     """
     for block in filter(None, read_blocks(find_sources(paths), [field], encoding, unwrap=unwrap)):
         yield from block.parse(refuse).columns[0]
@@ -74,9 +74,12 @@ def read_blocks(
         yield from blocks_of(opened, fields, unwrap=unwrap, followed=count < len(sources))
 
 
-def blocks_of(opened: Opened, fields: Sequence[str], *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
+def blocks_of(
+    opened: Opened, fields: Sequence[str], *, unwrap: bool, followed: bool, shaped: bool = False, marks: bool = False
+) -> Iterator[Block | None]:
+    """`shaped` text will be written again as it is laid out, and with `marks` it keeps its byte-order mark."""
     reader, format, opening, arrivals = opened
-    name = reader.source.name
+    name, mark = reader.source.name, "\ufeff" * (marks and reader.marked)
     if format in TABLES:
         yield from table.read_blocks(reader, arrivals, fields)
     elif format == "json" or (format == "jsonl" and next(filter(None, map(str.strip, opening)), "") == "{"):
@@ -87,5 +90,7 @@ def blocks_of(opened: Opened, fields: Sequence[str], *, unwrap: bool, followed: 
         raise InputError(f"{name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
     elif format in SUBTITLES:
         yield subtitles.read_block(reader, arrivals)
+    elif shaped and format != "text":
+        yield documents.read_block(name, format, arrivals, followed=followed, mark=mark)
     else:
-        yield from text.read_blocks(arrivals, unwrap=unwrap, followed=followed)
+        yield from text.read_blocks(arrivals, unwrap=unwrap, followed=followed, mark=mark, joined=not shaped)

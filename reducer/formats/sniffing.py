@@ -16,6 +16,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _JSON = re.compile(rf"\s*(?:(?:\[\s*)*\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*(?:,\s*\"|,?\s*$|\]\s*$)|\[\s*\]\s*$)")
 _BRACKETS = re.compile(r"\s*(?:\[|\{|\[\s*\{)\s*")
 _ARRAY = re.compile(r"\s*\[\s*(?:\{|\]|$)")
+_PAGE = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 _ID = re.compile(r"\S*\d\S*")
 
 
@@ -36,6 +37,8 @@ def text_format(lines: Sequence[str], field: str) -> str:
     head = _head(lines)
     if subtitles.looks_like(lines):
         return "vtt" if head[0].lstrip().startswith("WEBVTT") else "srt"
+    if _PAGE.match("".join(head)):
+        return "html"
     if _JSON.match("".join(head)):
         return json_format(lines)
     for delimiter in "\t,;|":

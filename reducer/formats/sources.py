@@ -23,6 +23,11 @@ FORMATS = {
 }
 TABLES = ("csv", "tsv")
 SUBTITLES = ("srt", "vtt")  # read only when named, since those in a folder could not be written as one file
+DOCUMENTS = {  # and so are these
+    **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+}
+TEXTS = ("text", "markdown", "html")  # which can follow each other in one output
 REFUSED = {
     **dict.fromkeys([".ass", ".ssa", ".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
@@ -75,7 +80,7 @@ def _file(path: str, input_format: str | None) -> Source:
     suffix = plain_suffix(path)
     if suffix in REFUSED and not input_format:
         raise InputError(f"{path}: {REFUSED[suffix]}")
-    named = suffix[1:] if suffix[1:] in SUBTITLES else FORMATS.get(suffix, "text")
+    named = suffix[1:] if suffix[1:] in SUBTITLES else (FORMATS | DOCUMENTS).get(suffix, "text")
     return Source(path, input_format or named, status, bool(input_format))
 
 

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
-from reducer.text.wrapping import LINE, Item, Lines
+from reducer.text.wrapping import LINE, Item, Lines, join
 
 
 @dataclass
 class TextBlock(Block):
     items: list[Item]
     followed: bool  # by another source, whose first line must not run on from our last
+    mark: str = ""  # a byte-order mark to open with
+    joined: bool = False  # a wrapped sentence is given on one line
 
     def parse(self, reject: Reject) -> Parsed:
-        return Parsed([[text.rstrip("\r\n") for _, text in self.items]], self.items)
+        texts = [text.rstrip("\r\n") for _, text in self.items]
+        return Parsed([list(map(join, texts)) if self.joined else texts], self.items)
 
     def formats(self, parsed: Parsed) -> list[str]:
         return ["text" if kind == LINE else kind for kind, _ in self.items]
@@ -26,14 +29,16 @@ class TextBlock(Block):
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         missing_end = "\n" if self.followed else ""
         pairs = zip(reductions, self.items, strict=True)
-        return "".join([text + (line_end(line) or missing_end) for text, (_, line) in pairs])
+        return self.mark + "".join([text + (line_end(line) or missing_end) for text, (_, line) in pairs])
 
 
-def read_blocks(arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool) -> Iterator[Block | None]:
-    reader = Lines(unwrap=unwrap)
+def read_blocks(
+    arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool, mark: str, joined: bool
+) -> Iterator[Block | None]:
+    reader, marks = Lines(unwrap=unwrap), iter([mark])
 
     def block(items: list[Item]) -> TextBlock:
-        return TextBlock(sum([len(text) for _, text in items]), items, followed)
+        return TextBlock(sum([len(text) for _, text in items]), items, followed, next(marks, ""), joined)
 
     for lines in arrivals:
         if not lines:

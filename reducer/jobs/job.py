@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lm.base.files import plain_suffix
 from lm.errors import InputError
 from reducer.formats.block import Block, Parsed
-from reducer.formats.sources import SUBTITLES, TABLES, Source
+from reducer.formats.sources import SUBTITLES, TABLES, TEXTS, Source
 from reducer.formats.table import TableBlock
 
 PACKAGE = Path(__file__).parent.parent
@@ -28,6 +28,7 @@ class Done(NamedTuple):
 class Job(ABC):
     lines: bool  # each line is one sentence, so hard-wrapped paragraphs are not joined
     format: str | None  # of the output, if the user chose one
+    keeps_shape = False  # it writes text with its lines and markup
     threaded = False  # it does so little in Python that sending a batch to a process would cost more than the GIL
 
     @property
@@ -97,7 +98,8 @@ class Segmenting(Job):
 
 def check_alike(first: Source, other: Source) -> None:
     """Refuse inputs that cannot make one output in their own format."""
-    if other.format != first.format and {first.format, other.format} != {"json", "jsonl"}:
+    formats = {first.format, other.format}
+    if len(formats) > 1 and formats != {"json", "jsonl"} and not formats <= {*TEXTS}:
         advice = "choose one output with --format text or --format jsonl"
         raise InputError(f"{first.name} is {first.format} but {other.name} is {other.format}; {advice}")
     if other.format in SUBTITLES:
@@ -107,6 +109,10 @@ def check_alike(first: Source, other: Source) -> None:
 def name_notes(block: Block, parsed: Parsed, names: Iterable[str]) -> list[str]:
     pairs = dict.fromkeys(block.numbered(parsed, list(names)))
     return [f"the input's own {name!r} is kept, and the new one is named {new!r}" for name, new in pairs]
+
+
+def formats_of(batch: ParsedBlocks) -> list[str]:
+    return list(chain.from_iterable(block.formats(parsed) for block, parsed in batch))
 
 
 def texts_of(batch: ParsedBlocks) -> list[str]:

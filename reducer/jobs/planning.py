@@ -9,7 +9,7 @@ from reducer.formats.block import Block
 from reducer.formats.naming import JSON_FORMATS, check_name, promised_format
 from reducer.formats.reading import Opened, blocks_of, open_source
 from reducer.formats.sniffing import NAMELESS_TABLE
-from reducer.formats.sources import Source
+from reducer.formats.sources import TEXTS, Source
 from reducer.jobs.job import Job, check_alike
 
 
@@ -36,7 +36,7 @@ def read_input(
 ) -> tuple[str, Iterator[Block | None]]:
     """The output's format and the input's blocks. It waits for the first lines."""
     chosen = chosen_format(job, sources, destination)
-    only_text = all(source.format == "text" for source in sources)
+    only_text = all(source.format in TEXTS for source in sources)
 
     def opened(source: Source) -> Opened:
         found = open_source(source, field, encoding, on_read)
@@ -45,7 +45,7 @@ def read_input(
                 f"{source.name}: looks like a table with no column {field!r}; "
                 "name the column with --field, or give --input-format text"
             )
-        if found.format == "text" and field != "text" and only_text:
+        if found.format in TEXTS and field != "text" and only_text:
             raise InputError(f"--field {field}: {source.name} is read as plain text; see --input-format")
         return found
 
@@ -58,6 +58,9 @@ def read_input(
         for count, each in chain([(place, first)], rest):
             if not chosen and each is not first and each.opening:
                 check_alike(first.reader.source, each.reader.source)
-            yield from blocks_of(each, [field], unwrap=not job.lines, followed=count < len(sources))
+            followed, shaped = count < len(sources), job.keeps_shape
+            yield from blocks_of(each, [field], unwrap=not job.lines, followed=followed, shaped=shaped, marks=marks)
 
-    return chosen or first.format, blocks()
+    marks = job.keeps_shape and destination is not None and len(sources) == 1
+    # As an output, "html" is the page of cuts.
+    return chosen or ("text" if first.format in TEXTS else first.format), blocks()

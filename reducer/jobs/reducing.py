@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
 from reducer.budget import Budget
-from reducer.formats.sources import SUBTITLES, TABLES
+from reducer.formats.sources import DOCUMENTS, SUBTITLES, TABLES
 from reducer.formats.subtitles import SubtitleBlock
 from reducer.formats.table import TableBlock
-from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, name_notes, texts_of
+from reducer.formats.text import TextBlock
+from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, formats_of, name_notes, texts_of
 from reducer.result import Result
 from reducer.subtitles.cues import ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
+from reducer.text.wrapping import join
 from reducer.views import page
 from reducer.views.diff import diff
 
@@ -43,6 +45,7 @@ class Reducing(Job):
     effort: str = "auto"
     colour: bool = False  # the output is a terminal that shows it
     to_file: bool = False
+    keeps_shape = True
 
     @property
     def on_gpu(self) -> bool:
@@ -87,7 +90,7 @@ class Reducing(Job):
                 statuses = Counter(chain.from_iterable([result.statuses for result in results]))
                 counts.update(statuses, sentences=statuses.total())
             if output_format == "html":
-                pieces += self._page_records(texts, versions)
+                pieces += self._page_records(texts, formats_of(some), versions)
             else:
                 pieces += self._write(some, results, reductions, output_format, notes)
         return Done("".join(pieces), counts, notes)
@@ -101,7 +104,7 @@ class Reducing(Job):
                 raise InputError(
                     f"--{name.replace('_', '-')} is for SRT or WebVTT subtitles; for text, see --max-chars"
                 )
-        return self._reducer().versions(texts_of(batch), lengths)
+        return self._reducer().versions(texts_of(batch), lengths, format=formats_of(batch))
 
     def _write(
         self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str, notes: list[str]
@@ -113,13 +116,15 @@ class Reducing(Job):
                 list(islice(remaining, len(parsed.records))),
                 list(islice(remaining_texts, len(parsed.records))),
             )
+            if count > 1 and output_format != "jsonl" and {*block.formats(parsed)} & {*DOCUMENTS.values()}:
+                raise InputError("--alternatives cannot be written into a document; give --format jsonl")
             if output_format == "jsonl":
                 additions = [_record(result, "alternatives" in self.limits) for result in own]
                 notes += name_notes(block, parsed, chain(*additions[:1]))
                 yield block.as_jsonl(parsed, additions)
             elif output_format == "diff":
                 for text, result in zip(parsed.columns[0], own, strict=True):
-                    show = functools.partial(self._diff, text)
+                    show = functools.partial(self._diff, text, isinstance(block, TextBlock) and count == 1)
                     yield (show(result) if count == 1 else _side_by_side(result, show)) + "\n"
             elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
                 yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
@@ -130,11 +135,11 @@ class Reducing(Job):
             else:
                 yield block.as_text(parsed, texts if count == 1 else list(map(_side_by_side, own)))
 
-    def _diff(self, text: str, result: Result) -> str:
-        return diff(text, result.cuts, colour=self.colour)
+    def _diff(self, text: str, lines: bool, result: Result) -> str:
+        return diff(text, result.cuts, colour=self.colour, lines=lines)
 
-    def _page_records(self, texts: list[str], versions: dict[str, list[Any]]) -> Iterator[str]:
-        opening, topics = self._opening_level(), self._reducer().topic_words(texts, lines=self.lines)
+    def _page_records(self, texts: list[str], formats: list[str], versions: dict[str, list[Any]]) -> Iterator[str]:
+        opening, topics = self._opening_level(), self._reducer().topic_words(texts, lines=self.lines, format=formats)
         for text, words, *own in zip(texts, topics, *versions.values(), strict=True):
             yield page.record(text, dict(zip(versions, map(_version, own), strict=True)), opening, words)
 
@@ -167,7 +172,7 @@ def _record(result: Result | ReducedCue, alternatives: bool) -> dict[str, Any]:
 
 
 def _side_by_side(result: Result, show: Callable[[Result], str] = attrgetter("text")) -> str:
-    return "\t".join([f"{show(each)}\t{each.risk:.4f}" for each in result.alternatives])
+    return "\t".join([f"{join(show(each))}\t{each.risk:.4f}" for each in result.alternatives])
 
 
 def _columns(results: list[Result], count: int, show_risk: Callable[[float], str]) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ class Markup:
     fixed: list[Stretch] = field(default_factory=list)
     whole: list[Stretch] = field(default_factory=list)
     valued: list[Stretch] = field(default_factory=list)  # only a hard limit may cut them
-    lines: list[Stretch] = field(default_factory=list)  # under a ratio, each keeps a word
+    lasting: list[Stretch] = field(default_factory=list)  # lines and emphases: under a ratio, each keeps a word
     markers: list[tuple[int, str]] = field(default_factory=list)  # what a limit pays for, at its sentence's place
     others: list[tuple[int, str]] = field(default_factory=list)  # and what a limit on the whole text pays for
 
@@ -39,19 +39,24 @@ class Markup:
             return
         line, pairs = at, [span.pair for _, span in prose.spans if span.pair is not None]
         halves = {pair for pair, count in Counter(pairs).items() if count == 1} if pairs else ()
+        opened = []
         for place, span in prose.spans:
             start, end = at + place, at + place + len(span.shown)
             if span.kind in (Kind.FIXED, Kind.ATOMIC):
                 self.whole.append((start, end))
                 (self.fixed if span.kind == Kind.FIXED else self.valued).append((start - (0 < place == end - at), end))
             elif span.kind >= Kind.BREAK:
-                self.lines.append((line, start))
+                self.lasting.append((line, start))
                 line = end
-            elif span.pair in halves and 0 < place < len(prose.text):
+            if span.kind == Kind.OPENING:
+                opened.append(start)
+            elif span.kind == Kind.CLOSING and opened:
+                self.lasting.append((opened.pop(), start))
+            if span.pair in halves and 0 < place < len(prose.text):
                 # Its other half is outside, so it needs a word to hold on to.
                 self.fixed.append((start, start + 1) if span.kind == Kind.OPENING else (start - 1, start))
         if line > at:
-            self.lines.append((line, at + len(prose.text)))
+            self.lasting.append((line, at + len(prose.text)))
 
 
 class MarkedTask(Task):
@@ -90,14 +95,14 @@ class MarkedTask(Task):
         bound = np.array([at for first, end in self._words(markup.whole) for at in range(first + 1, end)], np.int64)
         bound = np.setdiff1d(bound, self.bounds)
         guards.welded[bound], guards.earliest[:, bound], guards.latest[:, bound - 1] = True, bound - 1, bound
-        if soft and markup.lines:
-            self._keep_lines(guards)
+        if soft and markup.lasting:
+            self._keep_a_word(guards)
         return guarded
 
-    def _keep_lines(self, guards: Guards) -> None:
-        """Let no cut jump over a line. Of one that two sentences share, the longer part keeps a word."""
+    def _keep_a_word(self, guards: Guards) -> None:
+        """Let no cut jump over a stretch. Of one that two sentences share, the longer part keeps a word."""
         bounds, parts = self.bounds.tolist(), []
-        for first, end in self._words(self._markup.lines):
+        for first, end in self._words(self._markup.lasting):
             edges = [first, *bounds[bisect_right(bounds, first) : bisect_left(bounds, end)], end]
             parts.append(max(pairwise(edges), key=lambda part: part[1] - part[0]))
         words = np.flatnonzero(self.batch.words.shape < kinds.COMMA)
@@ -105,7 +110,8 @@ class MarkedTask(Task):
         firsts, lasts, count = words[low[low < high]], words[high[low < high] - 1], len(guards.welded)
         # Beyond its own sentence, such a bound asks nothing.
         earliest, latest = np.full(count + 1, -1), np.full(count + 1, count)
-        earliest[lasts + 1], latest[firsts] = firsts, lasts
+        np.maximum.at(earliest, lasts + 1, firsts)
+        np.minimum.at(latest, firsts, lasts)
         np.maximum(guards.earliest, np.maximum.accumulate(earliest)[:-1], out=guards.earliest)
         np.minimum(guards.latest, np.minimum.accumulate(latest[::-1])[::-1][1:], out=guards.latest)
 

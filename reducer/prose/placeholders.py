@@ -22,7 +22,8 @@ _PLACEHOLDER = "|".join(
     ]
 )
 _ADDRESS = r"\bhttps?://(?:[^\s<>()\[\]{}`\"|]|\([^\s()]{0,200}\)|\{\{?\w+\}\}?)+(?<![.,;:!?*_~'”…])"
-_EITHER = re.compile(rf"(?=[h{{$%#<\[*])(?:(?P<address>{_ADDRESS})|{_PLACEHOLDER})")
+_PATH = r"\b[A-Z]:\\[^\s<>`\"|*]+(?<![.,;:!?)'”…])"
+_EITHER = re.compile(rf"(?=[A-Zh{{$%#<\[*])(?:(?P<address>{_ADDRESS}|{_PATH})|{_PLACEHOLDER})")
 _NUMERIC = re.compile(r"%.*[difu]$|\W+(?:n|\w*(?:count|num|number|amount|total|price)|so_\w+)\W+$", re.IGNORECASE)
 
 

@@ -110,7 +110,9 @@ class Reading:
         woven = np.zeros(len(results), np.bool_)
         for marked in filter(_needs_weaving, self._marked):
             woven[marked.first : marked.end] = True
-        cells = find_cells(batch, kept, woven.repeat(np.diff(batch.bounds[batch.text_sentences]))) if woven.any() else []
+        cells = (
+            find_cells(batch, kept, woven.repeat(np.diff(batch.bounds[batch.text_sentences]))) if woven.any() else []
+        )
         cut = batch.words.start[~kept].tolist()
         for marked, own in zip(self._marked, self._places, strict=True):
             first, source, marks = results[marked.first], marked.source, []

@@ -105,6 +105,7 @@ def test_only_prose_changes_in_any_document(reducers, sentences, format, limit, 
             assert not any(re.search(r"[*_~`\[\]]", content) for content, _ in inline(short, "text"))
     if format == "markdown":
         assert blocks(text) == blocks(source)
+        assert "ratio" not in limit or len(inline(text, "strong_open")) == len(inline(source, "strong_open"))
     elif format == "html" and "ratio" in limit:
         assert tags(text) == tags(source)
     assert reducer.reduce(source, format=format, ratio=1).text == source

@@ -162,6 +162,14 @@ def test_offsets_count_the_users_own_text(reducer):
     assert "Hôm qua" in topics and "thế giới" in topics
 
 
+@pytest.mark.parametrize("whole", ["C:\\Users\\lan\\a.txt", "`f(a. B, c)`", "[mục 2. Giá, phí](/a)", "$x + y$"])
+def test_code_and_addresses_stay_under_a_ratio_and_are_never_halved(reducer, whole):
+    text = f"Tệp nằm ở {whole} và đã được sao lưu rất cẩn thận vào hôm qua."
+    assert whole in reducer.reduce(text, ratio=0.1, max_risk=1).text
+    for limit in range(1, 14):
+        assert set(words(reducer.reduce(text, max_words=limit).text.replace(whole, ""))).isdisjoint(words(whole))
+
+
 def test_a_break_tag_inside_a_sentence_does_not_end_it(reducer):
     result = reducer.reduce(GOLD.replace(" đã ", " <br/> đã "), ratio=0.3, max_risk=1)
     assert len(result.sentences) == 1 and re.fullmatch(r"\w[^<]* <br/> \w[^<]*", result.text)
