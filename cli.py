@@ -31,8 +31,8 @@ def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: b
 def shorten(files: tuple[str, ...], **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, JSON, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text. Without any,
-    standard input is read. Each line in gives a line out.
+    FILES are text, Markdown, HTML, JSON, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text.
+    Without any, standard input is read. Each line in gives a line out.
     """
     from reducer.jobs.reducing import Reducing
     from reducer.subtitles.cues import split_options

@@ -73,10 +73,11 @@ def test_lines_gives_a_record_for_every_line(reduce):
     assert records[1]["reduced"] == ""
 
 
-def test_a_wrapped_paragraph_is_one_line_unless_lines_are_sentences(reduce):
+def test_a_wrapped_paragraph_is_one_sentence_unless_lines_are_sentences(reduce):
     wrapped = FIRST.replace(" cho ", "\ncho ") + "\n"
-    assert reduce(stdin=wrapped).stdout == reduce("a.txt").stdout
-    assert reduce("--lines", stdin=wrapped).stdout.count("\n") == 2
+    for options, records in ([], 1), (["--lines"], 2):
+        assert reduce(*options, stdin=wrapped).stdout.count("\n") == 2
+        assert reduce(*options, "--format", "jsonl", stdin=wrapped).stdout.count("\n") == records
 
 
 def test_records_keep_their_format_and_fields(reduce, reducer):

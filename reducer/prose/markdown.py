@@ -81,7 +81,7 @@ def escaped(written: str, original: str) -> str:
 def _events(text: str, shift: int) -> Iterator[tuple[str, str, int, int]]:
     """Each event's name, "Start", "End" or "", and its range in code points."""
     encoded = text.encode(errors="replace")
-    events = list(_PARSER.events_with_range(encoded.decode()))
+    events: list[Any] = list(_PARSER.events_with_range(encoded.decode()))
     starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
     ranges = starts.searchsorted([(place["start"], place["end"]) for _, place in events]) + shift
     for (event, _), (start, end) in zip(events, ranges.tolist(), strict=True):
@@ -97,7 +97,8 @@ def _name(event: Any) -> str:
 
 def _find_spans(source: str, text: str, shift: int, placeholders: list[Span]) -> list[Span]:
     """`text` is what the parser reads, and starts at `shift` in the source. What no inline event covers is OTHER."""
-    spans, links = Spans(source), []
+    spans = Spans(source)
+    links: list[int] = []  # the spans that opened them
     at, in_prose, unread, last_text = 0, False, False, 0
     has_anchors = "](#" in source  # to headings, by their words
     for name, edge, start, end in _events(text, shift):

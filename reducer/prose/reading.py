@@ -115,12 +115,12 @@ class Reading:
         )
         cut = batch.words.start[~kept].tolist()
         for marked, own in zip(self._marked, self._places, strict=True):
-            first, source, marks = results[marked.first], marked.source, []
+            first, source = results[marked.first], marked.source
             if woven[marked.first]:
                 changed = [(at, run) for at, run in own if bisect_left(cut, at) < bisect_left(cut, at + len(run.text))]
                 text, marks = _written(marked, changed, cells)
             else:
-                text = source[: own[0][1].start] + first.text + source[own[0][1].end :]
+                text, marks = source[: own[0][1].start] + first.text + source[own[0][1].end :], []
             results[marked.first] = first.through(results[marked.end - 1], text, marks)
         return [results[first] for first in self.text_firsts[:-1].tolist()]
 

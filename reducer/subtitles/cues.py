@@ -48,6 +48,4 @@ def split_options(options: Mapping[str, Any]) -> tuple[Budget, Screen]:
     for name in ("ratio", "max_words", "max_chars") if screen.max_cps else ():
         if options.get(name) is not None:
             raise InputError(f"give one limit, not --max-cps and --{name.replace('_', '-')}")
-    if options.get("alternatives", 1) != 1:
-        raise InputError("--alternatives is for text, not for subtitles")
     return Budget(**{name: value for name, value in options.items() if name not in on_screen}), screen

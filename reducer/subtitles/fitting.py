@@ -34,6 +34,8 @@ _PROBLEMS = {"ok": "", "doubtful": "its sentence may be broken or false", "fragm
 
 def fit_cues(method: Method, cues: Sequence[Cue], limits: Sequence[tuple[Budget, Screen]]) -> list[list[ReducedCue]]:
     """The cues under each of several limits that differ only in length."""
+    if limits[0][0].alternatives > 1:
+        raise InputError("--alternatives is for text, not for subtitles")
     for number, cue in enumerate(cues, 1):
         if len(cue.text) > MAX_CUE_CHARS:
             raise InputError(f"cue {number}: longer than the limit of {MAX_CUE_CHARS:,} characters")

@@ -35,15 +35,6 @@ def test_lines_keep_their_ends_and_files_do_not_run_together(rewrite):
     assert rewrite({"a.txt": "a\r\n\r\nb\rc\nd", "b.txt": "e"}, "text") == "A\r\n\r\nB\rC\nD\nE"
 
 
-def test_a_wrapped_paragraph_is_written_as_one_line(rewrite):
-    files = {"a.txt": "Trời đã\r\ntối.\r\n\r\nHết.\r\n"}
-    assert rewrite(files, "text") == "TRỜI ĐÃ TỐI.\r\n\r\nHẾT.\r\n"
-    assert rewrite(files, "jsonl").splitlines()[:2] == [
-        '{"text": "Trời đã tối.", "reduced": "TRỜI ĐÃ TỐI."}',
-        '{"text": "", "reduced": ""}',
-    ]
-
-
 def test_json_values_stay_as_written(rewrite):
     assert rewrite({"a.jsonl": ' {"n":1.10, "big":1e999, "text":"\\u00e1" } \r\n\n'}, "jsonl") == (
         '{"n":1.10, "big":1e999, "text":"\\u00e1" , "reduced": "Á"}\n'

@@ -100,9 +100,10 @@ def test_a_line_past_the_limit_is_refused(write, monkeypatch):
 
 
 def test_plain_text_keeps_blank_lines_and_is_unwrapped_only_on_request(write):
-    path = write("a.txt", "Trời đã\ntối.\n\na\u2028b\n")
-    assert list(read_texts([path])) == ["Trời đã", "tối.", "", "a\u2028b"]
-    assert list(read_texts([path], unwrap=True)) == ["Trời đã tối.", "", "a\u2028b"]
+    line = "Trời đã tối hẳn từ lâu mà lũ trẻ trong xóm vẫn còn mải chơi"
+    path = write("a.txt", f"{line}\nở sân.\n\na\u2028b\n")
+    assert list(read_texts([path])) == [line, "ở sân.", "", "a\u2028b"]
+    assert list(read_texts([path], unwrap=True)) == [f"{line} ở sân.", "", "a\u2028b"]
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,17 @@ def test_a_diff_keeps_the_lines(reduce, name):
     assert "[-" in shown and re.sub(r"\[-|-\]", "", shown) == source
 
 
+def test_a_wrapped_sentence_is_one_record(reduce):
+    wrapped = textwrap.fill(GOLD, 60).replace("\n", "\r\n")
+    records = reduce("--format", "jsonl", stdin=f"{wrapped}\r\n\r\n").stdout.splitlines()
+    assert [json.loads(record)["text"] for record in records] == [wrapped, ""]
+    assert reduce("--alternatives", "2", stdin=wrapped).stdout.count("\n") == 0
+    assert reduce("segment", stdin=wrapped).stdout == reduce("segment", stdin=GOLD).stdout
+
+
 def test_a_pause_in_a_pipe_decides_nothing():
     reviews = "Hàng đẹp, giao nhanh\nshop phục vụ kém\nKhông nên mua\nsản phẩm rất tốt\nSẽ ủng hộ tiếp.\n"
-    lines = (reviews + textwrap.fill(GOLD, 55) + "\n").splitlines(keepends=True)
+    lines = (reviews + textwrap.fill(GOLD, 60) + "\n").splitlines(keepends=True)
 
     def items(arrivals):
         blocks = text.read_blocks(arrivals, unwrap=True, followed=False, mark="", joined=False)

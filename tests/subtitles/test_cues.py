@@ -121,7 +121,13 @@ def test_a_cue_that_cannot_be_mended_stays_true_and_says_so(reducers):
 
 def test_a_kept_phrase_stays_and_bad_options_are_refused(reducers, shorten):
     assert "đấy nhé" in shorten([(0, 2.5, LONG)], max_cps=17, keep="đấy nhé")[0].replace("\n", " ")
-    for options in {"max_cps": 0}, {"max_cps": float("nan")}, {"max_cps": 17, "ratio": 0.5}, {"max_lines": 0}:
+    for options in (
+        {"max_cps": 0},
+        {"max_cps": float("nan")},
+        {"max_cps": 17, "ratio": 0.5},
+        {"max_lines": 0},
+        {"alternatives": 2},
+    ):
         with pytest.raises(InputError):
             shorten([], **options)
 

@@ -100,7 +100,6 @@ def test_cues_that_are_still_too_fast_are_listed(reduce):
         ("a.srt", SRT.replace("00:00:10,000", "00:0O:10,000"), "a.srt line 13: cannot read these times"),
         ("a.srt", SRT.replace("00:00:01,000", "00:01"), "a.srt line 2: cannot read these times"),
         ("a.srt", SRT.replace("10,000 -->", "10,000 –"), "a.srt line 13: cannot read these times"),
-        ("a.txt", "id\tText\n1\tMưa.", "give --input-format tsv"),
         ("a.vtt", VTT.replace("00:03.000", "00:03,000"), "a.vtt line 12: cannot read these times"),
         ("a.vtt", VTT.replace("01:00:12.500", "01:00"), "a.vtt line 17: cannot read these times"),
         ("a.vtt", VTT.replace("00:03.000", "00:63.000"), "a.vtt line 12: cannot read these times"),
