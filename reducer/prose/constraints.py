@@ -45,7 +45,7 @@ class Markup:
             if span.kind in (Kind.FIXED, Kind.ATOMIC):
                 self.whole.append((start, end))
                 (self.fixed if span.kind == Kind.FIXED else self.valued).append((start - (0 < place == end - at), end))
-            elif span.kind >= Kind.BREAK:
+            elif span.kind >= Kind.BREAK_TAG:
                 self.lasting.append((line, start))
                 line = end
             if span.kind == Kind.OPENING:

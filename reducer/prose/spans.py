@@ -22,8 +22,9 @@ class Kind(IntEnum):
     CHARACTER = 3  # another way to write one: an entity
     OPENING = 4  # invisible, and stands before the next word that stays
     CLOSING = 5  # invisible, and stands after the last
-    BREAK = 6  # read as a space, and always stays
-    SOFT_BREAK = 7  # the same, but goes with a line that is cut whole
+    BREAK_TAG = 6  # read as a space, and stays in its order among the other marks
+    BREAK = 7  # read as a space, and stays, in the place of another space if its own is cut
+    SOFT_BREAK = 8  # the same, but goes with a line that is cut whole
 
 
 class Span(NamedTuple):

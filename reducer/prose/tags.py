@@ -98,7 +98,7 @@ class Spans(list[Span]):
         tag, before = _BREAK.match(self._source, span.start), self._source[max(span.start - 80, 0) : span.start]
         if not (tag and tag[1].islower() and (before.rstrip()[-1:].isalnum() or before.rstrip().endswith(","))):
             return span
-        return Span(Kind.BREAK, span.start - (len(before) - len(before.rstrip(" \t"))), tag.start(1), " ")
+        return Span(Kind.BREAK_TAG, span.start - (len(before) - len(before.rstrip(" \t"))), tag.start(1), " ")
 
     def _end_whole(self) -> None:
         first, name, self._whole = self._opened, self._whole, ""

@@ -85,8 +85,8 @@ class _Loom:
             self._pieces.append(text)
             return
         spaced = len(next(filter(None, cells))) > 1
+        gap = " " if spaced and self._pieces and all(span.kind != Kind.BREAK_TAG for span in self.marks) else ""
         before, after = self._take_marks()
-        gap = " " if spaced and self._pieces else ""
         text = text[spaced:] if raw is None else raw
         if gap and self._breaks:
             gap = self._raw(self._breaks.pop())
