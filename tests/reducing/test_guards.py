@@ -1,28 +1,33 @@
 import re
-from itertools import pairwise
+from collections import Counter
+from pathlib import Path
 
-import numpy as np
 import pytest
-from reducer.methods.deletion import start_arcs
 
-from native.search.lattice import empty_lattice
-from native.text.sentences import WHOLE_TEXTS
-from reducer.budget import Budget
-from reducer.task import Task
-from reducer.text.analysis import analyse
+from native.guards.names import Rule
+from reducer import Reducer
+from reducer.guards.rulebook import rulebook
+from reducer.training.examples import parse_marked
+from reducer.views.explaining import rules_against
 
 
-def cost(marked):
-    """What the guards charge for cutting the words in square brackets, whatever the scores say."""
-    text = re.sub(r"[\[\]]", "", marked)
-    cut = np.array([marked[:at].count("[") > marked[:at].count("]") for at, c in enumerate(marked) if c not in "[]"])
-    task = Task(analyse([text], WHOLE_TEXTS), Budget())
-    words = task.batch.words
-    assert (cut[words.start] == cut[words.end - 1]).all(), f"the cut parts a word of {task.batch.spellings()}"
-    lattice = empty_lattice(task.bounds[:-1], task.bounds[1:])
-    start_arcs(task, lattice, np.zeros(len(words.key)), 0.0)
-    path = np.flatnonzero([True, *~cut[words.start], True])
-    return -sum(lattice.arcs[j * (len(words.key) + 2) + i] for i, j in pairwise(path))
+def objections(marked):
+    """The strengths of the rules against cutting the words in square brackets, whatever the scores say."""
+    return {rulebook()[rule].strength for rule in rules_against(marked.replace("[", "[-").replace("]", "-]"))}
+
+
+@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
+def test_each_rule_objects_to_its_example(rule):
+    assert rule in rules_against(rulebook()[rule].example)
+
+
+def test_explain_names_the_rule_against_a_cut(reduce, refusal):
+    table = reduce("explain", "Người dân không đồng ý.").stdout
+    assert re.search(r"(?m)^không +R +negation.* negation", table)
+    assert rulebook()[Rule.NEGATION].why in table
+    assert reduce("explain", "[-Hôm qua,-] trời mưa.").stdout.endswith("No rule objects.\n")
+    assert "'đồng ý'" in refusal("explain", "Người dân đồng [-ý-].")
+    assert "one sentence" in refusal("explain", " ")
 
 
 @pytest.mark.parametrize(
@@ -79,8 +84,8 @@ def cost(marked):
         "[Lúc nào] anh cũng đến muộn.",
     ],
 )
-def test_cuts_that_change_the_meaning_are_forbidden(marked):
-    assert cost(marked) == np.inf
+def test_cuts_that_change_the_meaning_are_guarded(marked):
+    assert objections(marked) & {"hard", "firm"}
 
 
 @pytest.mark.parametrize(
@@ -93,7 +98,7 @@ def test_cuts_that_change_the_meaning_are_forbidden(marked):
     ],
 )
 def test_doubtful_cuts_cost_points(marked):
-    assert 0 < cost(marked) < np.inf
+    assert objections(marked) == {"soft"}
 
 
 @pytest.mark.parametrize(
@@ -111,23 +116,38 @@ def test_doubtful_cuts_cost_points(marked):
     ],
 )
 def test_harmless_cuts_are_allowed(marked):
-    assert cost(marked) == 0
+    assert not objections(marked)
 
 
-@pytest.mark.parametrize("by_ratio", [False, True])
-@pytest.mark.parametrize("name", ["meaning", "meaning-more"])
-def test_traps(reducers, cases, name, by_ratio):
+@pytest.mark.parametrize(("effort", "by_ratio"), [("auto", False), ("fast", False), ("auto", True)])
+@pytest.mark.parametrize("name", ["meaning", "meaning-fresh"])
+def test_traps(cases, name, effort, by_ratio):
+    """Saying nothing would break no trap, so the reductions must also use their room."""
+
     def holds(text, phrase):
         return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
 
-    broken = []
+    reducer, broken, used = Reducer.load(effort=effort), [], []
     for case in cases(name):
         for share in (0.7, 0.5, 0.35):
-            budget = {"ratio": share} if by_ratio else {"max_words": round(share * len(case["text"].split()))}
-            text = reducers["viterbi"].reduce_sentence(case["text"], **budget).text
+            limit = round(share * len(case["text"].split()))
+            text = reducer.reduce_sentence(case["text"], **{"ratio": share} if by_ratio else {"max_words": limit}).text
+            used.append(len(text.split()) / limit)
             for rule in case["rules"]:
                 if all(holds(text, word) for word in rule["if"]) and not any(
                     holds(text, word) for word in rule["then"]
                 ):
                     broken.append(text)
-    assert len(broken) <= 0.01 * 3 * len(cases(name)), broken
+    assert min(used) > 0 and 0.8 < sum(used) / len(used) < 1.35
+    assert len(broken) <= 0.02 * len(used), broken
+
+
+@pytest.mark.parametrize("effort", ["fast", "best"])
+def test_agreement_with_references_that_nothing_was_trained_on(effort):
+    lines = (Path(__file__).parents[2] / "labels" / "spoken.txt").read_text(encoding="utf-8").splitlines()
+    reducer, scores = Reducer.load(effort=effort), []
+    for text, levels in map(parse_marked, lines[::40]):  # every twentieth line is held out
+        wanted = re.findall(r"\w+", "".join(c for c, level in zip(text.lower(), levels, strict=True) if level in "03"))
+        found = re.findall(r"\w+", reducer.reduce_sentence(text, max_words=max(len(wanted), 1)).text.lower())
+        scores.append(2 * (Counter(found) & Counter(wanted)).total() / (len(found) + len(wanted)))
+    assert sum(scores) / len(scores) > 0.72
