@@ -149,7 +149,7 @@ class Reducer:
     def _reduce(self, texts: Sequence[str], formats: Sequence[str], budgets: list[Budget]) -> list[list[Result]]:
         reading = Reading(texts, formats, WHOLE_LINES if budgets[0].lines else SENTENCES, budgets[0].per)
         versions = []
-        for _, (first, *rest) in groupby(budgets, lambda budget: budget.ratio is None):
+        for _, (first, *rest) in groupby(budgets, reading.guards_key):
             task = reading.task(first)
             versions += [reading.results(each) for each in self.method.select([task, *map(task.under, rest)])]
         return versions

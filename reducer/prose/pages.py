@@ -57,7 +57,7 @@ def read_page(source: str) -> list[Prose]:
             spans.add_tag(name, start, end)
             continue
         gaps = [
-            Span(Kind.SOFT_BREAK if "\n" in match[0] else Kind.CHARACTER, *match.span(), " ")
+            Span(Kind.SOFT_BREAK if match[0].strip(" \t\f") else Kind.CHARACTER, *match.span(), " ")
             for match in _WHITE_SPACE.finditer(source, start, end)
         ]
         spans += sorted([*gaps, *find_entities(source, start, end)], key=lambda span: span.start)

@@ -78,6 +78,10 @@ class Reading:
                 opens[marked.first + 1 : marked.end] = False
         return np.flatnonzero(opens)
 
+    def guards_key(self, budget: Budget) -> bool:
+        """Budgets can share their guards and scores if this is the same. Markup asks more of a ratio."""
+        return budget.ratio is None and not all(_bare(marked.found) for marked in self._marked)
+
     def task(self, budget: Budget) -> Task:
         if not self._marked:
             return Task(self.batch, budget)
