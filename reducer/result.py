@@ -1,9 +1,10 @@
 """What a reduction returns."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -50,15 +51,7 @@ class BatchSentences:
 
     @cached_property
     def cuts(self) -> list[list[tuple[int, int]]]:
-        every = []
-        for at, end, kept in zip(*self.numbers[:2].tolist(), self.kept, strict=True):
-            cuts = []
-            for start, stop in kept:
-                if at < start:
-                    cuts.append((at, start))
-                at = stop
-            every.append([*cuts, (at, end)] if at < end else cuts)
-        return every
+        return list(map(_between, *self.numbers[:2].tolist(), self.kept))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -69,6 +62,12 @@ class BatchSentences:
         columns = starts, ends, self.kept, topics, topics_kept, self.statuses, self.methods, risks, cuts, doubts
         return list(map(Sentence._make, zip(*columns, strict=True)))
 
+    def move(self, origins: "np.ndarray", place: Callable[["np.ndarray"], "np.ndarray"]) -> None:
+        """Have offsets count in other texts. `place` takes [start, end; span], with each sentence's origin added."""
+        self.numbers[:2] = place(self.numbers[:2] + origins)
+        self.spans = place(self.spans + origins.repeat(self.span_ends[1:] - self.span_ends[:-1]))
+        self.risks = partial(_moved, self.risks, origins, place)
+
     def _known_risks(self) -> "np.ndarray":
         if callable(self.risks):
             self.risks = self.risks()
@@ -78,22 +77,50 @@ class BatchSentences:
         return vars(self) | {"risks": self._known_risks()}
 
 
+def _between(at: int, end: int, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    gaps = []
+    for start, stop in spans:
+        if at < start:
+            gaps.append((at, start))
+        at = max(at, stop)
+    return [*gaps, (at, end)] if at < end else gaps
+
+
+def _with_marks(sentence: Sentence, marks: Sequence[tuple[int, int]]) -> Sentence:
+    start, end = sentence.start, sentence.end
+    inside = marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]
+    return sentence._replace(kept=_between(start, end, _between(start, end, sorted([*sentence.kept, *inside]))))
+
+
+def _moved(risks: Any, origins: "np.ndarray", place: Callable[["np.ndarray"], "np.ndarray"]) -> "np.ndarray":
+    risks = risks() if callable(risks) else risks
+    risks[1:3] = place(risks[1:3] + origins)
+    return risks
+
+
 class Result:
     """The reduced `text`. Its `sentences` are built when first asked for, since most callers never do."""
 
-    __slots__ = ("_batch", "_end", "_first", "others", "text")
+    __slots__ = ("_end", "_first", "_marks", "columns", "others", "text")
 
-    def __init__(self, text: str, batch: BatchSentences, first: int, end: int) -> None:
-        self.text, self._batch, self._first, self._end = text, batch, first, end
+    def __init__(
+        self, text: str, columns: BatchSentences, first: int, end: int, marks: Sequence[tuple[int, int]] = ()
+    ) -> None:
+        self.text, self.columns, self._first, self._end, self._marks = text, columns, first, end, marks
         self.others: tuple[Result, ...] = ()
+
+    def through(self, last: "Result", text: str, marks: Sequence[tuple[int, int]]) -> "Result":
+        """One result for the sentences from ours to those of `last`. `marks` are the spans that no cut takes along."""
+        return Result(text, self.columns, self._first, last._end, marks)
 
     @property
     def sentences(self) -> list[Sentence]:
-        return self._batch.sentences[self._first : self._end]
+        sentences = self.columns.sentences[self._first : self._end]
+        return [_with_marks(each, self._marks) for each in sentences] if self._marks else sentences
 
     @property
     def statuses(self) -> list[str]:
-        return self._batch.statuses[self._first : self._end]
+        return self.columns.statuses[self._first : self._end]
 
     @property
     def status(self) -> str:
@@ -113,7 +140,9 @@ class Result:
     @property
     def cuts(self) -> list[tuple[int, int]]:
         """The spans that went, with the spaces around them."""
-        return [cut for cuts in self._batch.cuts[self._first : self._end] for cut in cuts]
+        if self._marks:
+            return [cut for each in self.sentences for cut in _between(each.start, each.end, each.kept)]
+        return [cut for cuts in self.columns.cuts[self._first : self._end] for cut in cuts]
 
     def record(self, *, alternatives: bool = False) -> dict[str, Any]:
         """The fields that a JSONL record gains."""

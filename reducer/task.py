@@ -12,8 +12,8 @@ from native.text.rebuilding import measure
 from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
-from reducer.text.alphabet import composed
 from reducer.text.analysis import Batch, analyse, sum_runs
+from reducer.text.composing import composed
 from reducer.text.rebuilding import parting_stops
 from reducer.text.tables import tables
 
@@ -85,6 +85,16 @@ class Task:
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @cached_property
+    def openings(self) -> np.ndarray:
+        """The pieces that open a line or cell, in the groups that have several."""
+        return np.empty(0, np.int64)
+
+    @cached_property
+    def spent(self) -> np.ndarray:
+        """For each group, how much of a hard limit goes on what is not in the batch, such as a list's marker."""
+        return np.zeros(len(self.groups) - 1, np.int64)
+
+    @cached_property
     def limits(self) -> np.ndarray:
         """For each group, the most that the `lengths` of its kept words may add up to."""
         budget, totals = self.budget, sum_runs(self.wholes, self.groups)
@@ -92,7 +102,7 @@ class Task:
             return rounded_up(budget.ratio * totals)
         # Lengths in characters count a space before every word, the first included.
         limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
-        limits = np.full(len(totals), limit)
+        limits = np.maximum(limit - self.spent, 0)
         by_line = budget.per == "line"
         shared = np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line)
         if not len(shared):
@@ -102,7 +112,7 @@ class Task:
         starts = self.batch.text_starts if by_line else words.start[self.group_words[:-1]]
         ends = starts[1:] - 1 if by_line else words.end[self.group_words[1:] - 1]
         for group in shared.tolist():
-            text = self.batch.restored[starts[group] : ends[group]]
+            text, limit = self.batch.restored[starts[group] : ends[group]], limits[group]
             length = len(text.split()) if budget.max_words else len(composed(text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
             limits[group] = NO_LIMIT if length <= limit else max(limit - (length - totals[group] + unspaced[group]), 0)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,24 +13,29 @@ from lm.errors import InputError
 from native.guards.cues import LEADS
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
+from reducer.prose.spans import width
+from reducer.prose.weaving import find_cells
 from reducer.result import Sentence, any_of
 from reducer.search.method import Method
 from reducer.search.slots import select_in_slots
 from reducer.subtitles.cues import MAX_CUE_CHARS, Cue, ReducedCue, Screen
 from reducer.subtitles.layout import TIE, lay_out
-from reducer.subtitles.markup import reading_length, shown, width
+from reducer.subtitles.markup import reading_length, shown
 from reducer.subtitles.passages import Passage, Placed, find_passages
 from reducer.subtitles.rolling import carried_lines, new_lines, rolled
 from reducer.task import Task
-from reducer.text.analysis import Batch, analyse
-from reducer.text.rebuilding import Selection, build_results, write
+from reducer.text.analysis import analyse
+from reducer.text.rebuilding import Selection, build_results
 
 _PASSAGES_AT_ONCE = 1000
+_SLOT_CHARS, _SLOT_WORDS = 400, 100
 _PROBLEMS = {"ok": "", "doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
 
 
 def fit_cues(method: Method, cues: Sequence[Cue], limits: Sequence[tuple[Budget, Screen]]) -> list[list[ReducedCue]]:
     """The cues under each of several limits that differ only in length."""
+    if limits[0][0].alternatives > 1:
+        raise InputError("--alternatives is for text, not for subtitles")
     for number, cue in enumerate(cues, 1):
         if len(cue.text) > MAX_CUE_CHARS:
             raise InputError(f"cue {number}: longer than the limit of {MAX_CUE_CHARS:,} characters")
@@ -41,13 +47,14 @@ def fit_cues(method: Method, cues: Sequence[Cue], limits: Sequence[tuple[Budget,
     wanted = (passage for passage in passages if too_long[passage.first : passage.first + len(passage.cues)].any())
     for some in in_groups(wanted, _PASSAGES_AT_ONCE):
         batch = analyse([passage.text for passage in some], WHOLE_LINES if lines else SENTENCES)
-        pairs = zip(some, batch.text_starts.tolist(), strict=False)
-        starts = np.array([offset + (cue[0].start if cue else 0) for passage, offset in pairs for cue in passage.cues])
         first = Task(batch, fitters[0].searching)
-        tasks = [first, *(first.under(fitter.searching) for fitter in fitters[1:])]
-        rooms, firmness = [fitter.rooms(some) for fitter in fitters], [fitter.firmness for fitter in fitters]
-        for fitter, selection in zip(fitters, select_in_slots(method, tasks, starts, rooms, firmness), strict=True):
-            fitter.write(some, first, selection)
+        plans = [(fitter, *fitter.slots(some, batch.text_starts.tolist())) for fitter in fitters]
+        for starts, alike in groupby(plans, itemgetter(1)):
+            sharing, _, rooms = zip(*alike, strict=True)
+            tasks = [first if fitter is fitters[0] else first.under(fitter.searching) for fitter in sharing]
+            selections = select_in_slots(method, tasks, np.array(starts), rooms, [each.firmness for each in sharing])
+            for fitter, selection in zip(sharing, selections, strict=True):
+                fitter.write(some, first, selection)
     return [fitter.results if carried is None else rolled(cues, carried, fitter.results) for fitter in fitters]
 
 
@@ -89,17 +96,34 @@ class CueFitter:
             limit = min(limit, screen.max_lines * screen.line_width - (screen.max_lines - 1) * (longest - 1))
         return limit - sum(map(width, marks))
 
-    def rooms(self, passages: list[Passage]) -> np.ndarray:
-        """-1 for a cue that stays whole. One with no time at all has a fault in its times, which no cut would mend."""
-        rooms = []
-        for passage in passages:
+    def slots(self, passages: list[Passage], offsets: list[int]) -> tuple[list[int], np.ndarray]:
+        """Each slot's start in the batch, and its room or -1 if it stays whole.
+
+        A cue with no time at all has a fault in its times, which no cut would mend.
+        """
+        starts, rooms = [], []
+        for passage, offset in zip(passages, offsets, strict=False):
             for number, lines in enumerate(passage.cues, passage.first):
                 shortens = self.too_long[number] and self._limit(self._cues[number]) > 0
-                rooms.append(max(self._room(self._cues[number], lines), 0) if shortens else -1)
-        return np.array(rooms)
+                room = max(self._room(self._cues[number], lines), 0) if shortens else -1
+                start, end = _extent(lines)
+                for at, share in self._shares(passage.text[start:end], room):
+                    starts.append(offset + start + at)
+                    rooms.append(share)
+        return starts, np.array(rooms)
+
+    def _shares(self, text: str, room: int) -> list[tuple[int, int]]:
+        """The search takes time for each word times its slot's room, so a very roomy cue is several slots."""
+        parts = 1 + room // (_SLOT_WORDS if self._in_words else _SLOT_CHARS)
+        if parts <= 1:
+            return [(0, room)]
+        starts = sorted({0, *(text.find(" ", len(text) * part // parts) + 1 for part in range(1, parts))})
+        spaces = not self._in_words  # one comes between each two slots
+        edges = [(room + spaces) * at // len(text) for at in (*starts, len(text))]
+        return [(at, max(high - low - spaces, 0)) for at, (low, high) in zip(starts, pairwise(edges), strict=True)]
 
     def write(self, passages: list[Passage], task: Task, selection: Selection) -> None:
-        batch, cells = task.batch, _cells(task.batch, selection.kept)
+        batch, cells = task.batch, find_cells(task.batch, selection.kept)
         for place in _ties(task).tolist():
             if cells[place] == " ":
                 cells[place] = TIE
@@ -113,7 +137,7 @@ class CueFitter:
     def _finish(
         self, cue: Cue, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]
     ) -> ReducedCue:
-        start, end = (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
+        start, end = _extent(lines)
         sentences = [each for each in sentences if each.start < end and each.end > start]
         statuses, risks = {each.status for each in sentences}, [each.risk for each in sentences]
         reduced = self._write(cue, lines, text, cells)
@@ -135,7 +159,7 @@ class CueFitter:
             limit = Budget(max_words=share) if self._in_words else Budget(max_chars=share)
             task = Task(analyse([turn]), replace(limit, keep=self._budget.keep, per="line"))
             selection = next(self._method.select([task]))
-            cells[at : at + len(turn)] = _cells(task.batch, selection.kept)[: len(turn)]
+            cells[at : at + len(turn)] = find_cells(task.batch, selection.kept)[: len(turn)]
             risks.append(build_results(task.batch, selection)[0].risk)
             at += len(turn) + 1
         return risks
@@ -169,19 +193,9 @@ class CueFitter:
         return ""
 
 
-def _cells(batch: Batch, kept: np.ndarray) -> list[str]:
-    """What became of each character of the batch: nothing, or itself, perhaps as a capital or after a space."""
-    cells, written, words = [""] * (len(batch.points) + 1), write(batch, kept), batch.words
-    opens = np.zeros(len(kept) + 1, np.bool_)
-    opens[batch.bounds] = True
-    firsts = np.flatnonzero(kept & (opens[:-1] | ~np.roll(kept, 1)))
-    lasts = np.flatnonzero(kept & (opens[1:] | ~np.roll(kept, -1)))
-    text_starts, reached = set(written.ends.tolist()), 0
-    for start, end, place in np.array([words.start[firsts], words.end[lasts], written.places[firsts]]).T.tolist():
-        cells[start:end] = written.text[place : place + end - start]
-        cells[start] = " " * (place > reached and place not in text_starts) + cells[start]
-        reached = place + end - start
-    return cells
+def _extent(lines: list[Placed]) -> tuple[int, int]:
+    """Of a cue's words, in its passage's text."""
+    return (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
 
 
 def _ties(task: Task) -> np.ndarray:

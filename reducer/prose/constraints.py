@@ -1,0 +1,121 @@
+"""What the kinds of span ask of the search."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from native.guards.sentence import Guards
+from native.text import kinds
+from reducer.budget import Budget
+from reducer.prose.spans import Kind, Prose, width
+from reducer.task import Guarded, Task
+from reducer.text.analysis import Batch
+
+Stretch = tuple[int, int]  # of the batch
+
+
+@dataclass
+class Markup:
+    runs: list[int] = field(default_factory=list)  # where each starts
+    fixed: list[Stretch] = field(default_factory=list)
+    whole: list[Stretch] = field(default_factory=list)
+    valued: list[Stretch] = field(default_factory=list)  # only a hard limit may cut them
+    lasting: list[Stretch] = field(default_factory=list)  # lines and emphases: under a ratio, each keeps a word
+    markers: list[tuple[int, str]] = field(default_factory=list)  # what a limit pays for, at its sentence's place
+    others: list[tuple[int, str]] = field(default_factory=list)  # and what a limit on the whole text pays for
+
+    def add(self, at: int, prose: Prose) -> None:
+        self.runs.append(at)
+        if prose.marker:
+            self.markers.append((at, prose.marker))
+        if prose.is_label:
+            self.valued.append((at, at + len(prose.text)))
+        if not prose.spans:
+            return
+        line, pairs = at, [span.pair for _, span in prose.spans if span.pair is not None]
+        halves = {pair for pair, count in Counter(pairs).items() if count == 1} if pairs else ()
+        opened = []
+        for place, span in prose.spans:
+            start, end = at + place, at + place + len(span.shown)
+            if span.kind in (Kind.FIXED, Kind.ATOMIC):
+                self.whole.append((start, end))
+                (self.fixed if span.kind == Kind.FIXED else self.valued).append((start - (0 < place == end - at), end))
+            elif span.kind >= Kind.BREAK_TAG:
+                self.lasting.append((line, start))
+                line = end
+            if span.kind == Kind.OPENING:
+                opened.append(start)
+            elif span.kind == Kind.CLOSING and opened:
+                self.lasting.append((opened.pop(), start))
+            if span.pair in halves and 0 < place < len(prose.text):
+                # Its other half is outside, so it needs a word to hold on to.
+                self.fixed.append((start, start + 1) if span.kind == Kind.OPENING else (start - 1, start))
+        if line > at:
+            self.lasting.append((line, at + len(prose.text)))
+
+
+class MarkedTask(Task):
+    """Tasks share their guards only if all have a ratio, or none has."""
+
+    def __init__(self, batch: Batch, budget: Budget, markup: Markup, guarded: Guarded | None = None) -> None:
+        self._markup = markup
+        super().__init__(batch, budget, guarded)
+
+    def under(self, budget: Budget) -> Task:
+        return MarkedTask(self.batch, budget, self._markup, self.guarded)
+
+    @cached_property
+    def openings(self) -> np.ndarray:
+        pieces = self.batch.words.end[self.bounds[:-1]].searchsorted(self._markup.runs, "right")
+        pieces = np.unique(pieces[pieces < len(self.wholes)])
+        groups = self.groups.searchsorted(pieces, "right") - 1
+        return pieces[np.bincount(groups)[groups] > 1]
+
+    @cached_property
+    def spent(self) -> np.ndarray:
+        spent, by_line = np.zeros(len(self.groups) - 1, np.int64), self.budget.per == "line"
+        if paid := self._markup.others if by_line else self._markup.markers:
+            places, texts = zip(*paid, strict=True)
+            starts = self.batch.text_starts if by_line else self.batch.words.end[self.batch.bounds[1:] - 1]
+            groups = starts.searchsorted(places, "right") - by_line
+            sizes = [len(text.split()) if self.budget.max_words else width(text) for text in texts]
+            spent += np.bincount(groups, sizes, len(spent))[: len(spent)].astype(np.int64)
+        return spent
+
+    def _guard(self) -> Guarded:
+        guarded, markup, soft = super()._guard(), self._markup, self.budget.ratio is not None
+        guards, wanted = guarded.guards, guarded.wanted
+        for first, end in self._words(markup.fixed + markup.valued * soft):
+            wanted[first:end] = guards.required[first:end] = True
+        bound = np.array([at for first, end in self._words(markup.whole) for at in range(first + 1, end)], np.int64)
+        bound = np.setdiff1d(bound, self.bounds)
+        guards.welded[bound], guards.earliest[:, bound], guards.latest[:, bound - 1] = True, bound - 1, bound
+        if soft and markup.lasting:
+            self._keep_a_word(guards)
+        return guarded
+
+    def _keep_a_word(self, guards: Guards) -> None:
+        """Let no cut jump over a stretch. Of one that two sentences share, the longer part keeps a word."""
+        bounds, parts = self.bounds.tolist(), []
+        for first, end in self._words(self._markup.lasting):
+            edges = [first, *bounds[bisect_right(bounds, first) : bisect_left(bounds, end)], end]
+            parts.append(max(pairwise(edges), key=lambda part: part[1] - part[0]))
+        words = np.flatnonzero(self.batch.words.shape < kinds.COMMA)
+        low, high = words.searchsorted(np.array(parts, np.int64).reshape(-1, 2)).T
+        firsts, lasts, count = words[low[low < high]], words[high[low < high] - 1], len(guards.welded)
+        # Beyond its own sentence, such a bound asks nothing.
+        earliest, latest = np.full(count + 1, -1), np.full(count + 1, count)
+        np.maximum.at(earliest, lasts + 1, firsts)
+        np.minimum.at(latest, firsts, lasts)
+        np.maximum(guards.earliest, np.maximum.accumulate(earliest)[:-1], out=guards.earliest)
+        np.minimum(guards.latest, np.minimum.accumulate(latest[::-1])[::-1][1:], out=guards.latest)
+
+    def _words(self, stretches: list[Stretch]) -> Iterable[tuple[int, int]]:
+        words, (starts, ends) = self.batch.words, np.array(stretches, np.int32).reshape(-1, 2).T
+        firsts, lasts = words.end.searchsorted(starts, "right"), words.start.searchsorted(ends)
+        return [(first, end) for first, end in zip(firsts.tolist(), lasts.tolist(), strict=True) if first < end]
