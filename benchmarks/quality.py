@@ -14,10 +14,11 @@ from typing import Any
 
 from lm.model import LanguageModel
 from reducer import Reducer
-from reducer.model.saved import BUNDLED_NGRAMS, Model
+from reducer.model.saved import Model
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.paper import Paper
 from reducer.scoring.viterbi import Viterbi
+from reducer.text.accents import BUNDLED_NGRAMS
 from reducer.training.sources import held_out_rows, rows, vcc
 
 System = Callable[[str, int], str]

@@ -16,7 +16,7 @@ from lm.errors import InputError
 from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
-from reducer.model.saved import BUNDLED_NGRAMS, LargeModel, Model
+from reducer.model.saved import LargeModel, Model
 from reducer.pointer.devices import check_device
 from reducer.prose.readers import check_format
 from reducer.prose.reading import Reading
@@ -27,6 +27,7 @@ from reducer.scoring.viterbi import Viterbi
 from reducer.search.aligning import deletion_risk
 from reducer.search.method import Method
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
+from reducer.text.accents import BUNDLED_NGRAMS
 from reducer.text.analysis import analyse, in_batches
 from reducer.text.wrapping import WRAPPED
 from reducer.topics.scoring import Topics

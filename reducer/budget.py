@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from lm.errors import InputError
 
 DEFAULT_RATIO = 0.6
-DEFAULT_RISK = 0.15
+DEFAULT_RISK = 0.2
 MOST_ALTERNATIVES = 20
 
 

@@ -40,9 +40,7 @@ def fit_ratio(
         return
     each = allowed / np.diff(task.sentence_pieces)[task.piece_sentences]
     for margin in _MARGINS:
-        search(
-            scores, pieces, task.lengths, goals._replace(hazard=margin * each), kept, bonus
-        )
+        search(scores, pieces, task.lengths, goals._replace(hazard=margin * each), kept, bonus)
         risky = find_doubts(task, [scores.hazards], tidied(task.batch, kept))["hazard"] > allowed
         if not len(pieces := pieces[risky[task.piece_sentences[pieces]]]):
             break

@@ -11,8 +11,8 @@ from reducer.text.analysis import sum_runs
 
 # Sharing a limit is exact up to this size. A larger one is first divided in proportion to length.
 _EXACT_SHARING = 512
-# What a word is worth, and what it costs to drop a sentence, or the first.
-_WORD_VALUE, _DROP, _DROP_FIRST = 0.6, -1.0, -8.0
+# What a word is worth, and what it costs to drop a sentence, the first, or one that opens a line.
+_WORD_VALUE, _DROP, _DROP_FIRST, _DROP_LINE = 0.6, -1.0, -8.0, -1000.0
 
 
 def share_limits(task: Task, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
@@ -31,6 +31,7 @@ def share_limits(task: Task, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     values = value * (np.arange(len(regrets)) - starts[pieces].repeat(longest[pieces] + 1)) - regrets
     needed = task.to_cut & (sum_runs(task.wanted, task.bounds) > 0)
     drops = np.where(needed, -np.inf, _DROP)
+    drops[task.openings] += _DROP_LINE if task.budget.ratio is None else -np.inf
     drops[task.groups[crowded]] += _DROP_FIRST
     leans = np.zeros(len(shares), np.bool_)
     for piece in pieces[task.to_cut[pieces - 1] & ~needed[pieces]].tolist():

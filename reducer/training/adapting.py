@@ -10,10 +10,11 @@ from lm.model import LanguageModel
 from reducer.extras import require
 from reducer.formats.reading import read_records
 from reducer.model.network import knows_hazards
-from reducer.model.saved import BUNDLED_NGRAMS, Model
+from reducer.model.saved import Model
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.viterbi import Viterbi
 from reducer.task import PIECE_WORDS
+from reducer.text.accents import BUNDLED_NGRAMS
 from reducer.training.examples import from_pairs
 
 _EPOCHS, _REWARD_SAMPLE = 4, 500

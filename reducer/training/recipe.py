@@ -14,7 +14,6 @@ from reducer.model.saved import (
     BUNDLED,
     BUNDLED_LARGE,
     BUNDLED_MODEL,
-    BUNDLED_NGRAMS,
     Costs,
     LargeModel,
     Model,
@@ -23,6 +22,7 @@ from reducer.model.saved import (
 )
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.viterbi import Viterbi
+from reducer.text.accents import BUNDLED_NGRAMS
 from reducer.text.analysis import in_batches
 from reducer.text.segmenting import segment
 from reducer.topics.scoring import Topics

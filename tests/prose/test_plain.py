@@ -69,7 +69,8 @@ def test_a_limit_on_the_whole_text_does_not_run_its_paragraphs_together(reducer)
     text = reducer.reduce("\n".join(lines), max_words=20, per="line").text
     assert len(text.split()) <= 20
     for line, own in zip(text.split("\n"), lines, strict=True):
-        assert set(words(line)) <= set(words(own)) and line == line.strip()
+        assert set() < set(words(line)) <= set(words(own)) and line == line.strip()
+    assert all(reducer.reduce("\n".join(lines), ratio=0.2, per="line").text.split("\n"))
 
 
 MARKERS = [

@@ -21,7 +21,9 @@ def test_awkward_tokens_go_or_stay_whole(reducers, cases, method, budget):
         text, result = case["text"], reducers[method].reduce(case["text"], **budget)
         kept = {at for sentence in result.sentences for start, end in sentence.kept for at in range(start, end)}
         assert all(sentence.kept for sentence in result.sentences)
-        assert squeezed(result.text).strip("\ufeff") == squeezed("".join(text[at] for at in sorted(kept)))
+        cut = {at for start, end in result.cuts for at in range(start, end)}
+        assert squeezed(result.text) == squeezed("".join(text[at] for at in range(len(text)) if at not in cut))
+        assert not kept & cut
         assert re.findall(r"\r?\n", result.text) == re.findall(r"\r?\n", text)
         for token in case["whole"]:
             assert len({at in kept for at in range(text.index(token), text.index(token) + len(token))}) == 1, token
@@ -48,8 +50,9 @@ def test_any_text_is_reduced_to_a_deletion_within_the_limit(reducers):
             remaining = iter(squeezed(text))
             assert all(character in remaining for character in squeezed(result.text))
             if result.sentences and not {"over", "foreign"} & set(result.statuses):
-                assert len(result.text.split()) <= budget.get("max_words", 99), text
-                assert len(unicodedata.normalize("NFC", result.text)) <= budget.get("max_chars", 999), text
+                seen = re.sub("</?b>|\u200b", "", result.text)
+                assert len(seen.split()) <= budget.get("max_words", 99), text
+                assert len(unicodedata.normalize("NFC", seen)) <= budget.get("max_chars", 999), text
 
 
 @pytest.mark.parametrize("budget", BUDGETS, ids=str)
@@ -98,10 +101,11 @@ def test_the_new_first_word_gets_a_capital_if_the_old_one_had(reducers, text, st
     assert reducers["viterbi"].reduce(text, max_words=4).text.startswith(start)
 
 
-def test_a_hard_wrapped_paragraph_is_one_line(reducers):
+def test_a_hard_wrapped_sentence_is_read_as_one(reducers):
     text = "Sáng nay, các em học sinh của trường đã cùng nhau\ntrồng thêm rất nhiều cây xanh ở sân sau."
-    assert reducers["viterbi"].reduce(text).text == reducers["viterbi"].reduce(text.replace("\n", " ")).text
-    assert reducers["viterbi"].reduce(text, lines=True).text.count("\n") == 1
+    for lines, count in (False, 1), (True, 2):
+        result = reducers["viterbi"].reduce(text, lines=lines)
+        assert (len(result.sentences), result.text.count("\n")) == (count, 1)
 
 
 @pytest.mark.parametrize("text", ["", " \n\t\n"])
