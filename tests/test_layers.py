@@ -23,6 +23,7 @@ ORDER = [
     "reducer.views",
     "reducer.formats",
     "reducer.subtitles",
+    "reducer.prose",
     "reducer.search",
     "reducer.scoring",
     "reducer.pointer",

@@ -21,7 +21,6 @@ from native.guards.sentence import (
     clause_start,
     find_cue,
     find_predicate,
-    is_pause,
     need_after,
     need_before,
     next_pause,
@@ -59,7 +58,6 @@ def guard_conditions(words: Words, first: int, end: int) -> None:
             join = then if then < end else stop
             if join < end - 1:
                 need_after(words, Rule.CONDITION, at, join + 1, end - 1)
-                need_before(words, Rule.THEN, join + 1, end, join - is_pause(words, join - 1))
         elif at > first:
             # It must follow its own clause. At the very end it may limit the earlier clauses too.
             if start == at:

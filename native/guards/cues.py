@@ -39,32 +39,23 @@ _IMPORTED = {*vars(), "_IMPORTED"}
     OF,
     LEADS,  # cannot end a phrase
     AUXILIARY,  # opens a predicate
-    LIGHT,  # a verb that adds nothing to the next one
     SPEAKER,  # I, we
     TIME,
     EVALUATES,
     PURPOSE,  # a frame that may go alone, leaving its neighbours side by side
     MODAL,  # adds nothing straight after another frame
-    SUPERLATIVE,  # true only of the field that follows
     QUANTIFIER,  # without it, a claim about some is about all
-    THIRD_PERSON,
-    SUBORDINATE,  # starts a clause that hangs on another
-    ECHO,  # comes twice, as in "the more ... the more"
     RESTRICTOR,  # opens a sentence by saying whom it holds for
     THEN,
     ASKS,  # who, what, where: makes a question, or with ALL a claim about everything
     ALL,
     DENIES,  # "where" at the end of a statement, which it negates
-    SECOND_HALF,  # of a dictionary word that the segmenter split
-    BETWEEN,
-    AND_,
-    FROM_,
     PLACE,  # a name that is complete, even when another follows
     VAGUE,  # counts as neither a number nor a subject
     IF_VERB,  # limits nothing unless it is tagged as a verb
     INSIDE,  # a later word of a phrase
     AS_PREFIX,  # counts as a word's first syllable too
-) = (1 << bit for bit in range(54))
+) = (1 << bit for bit in range(45))
 KINDS = {name: bit for name, bit in vars().items() if name.isupper() and name not in _IMPORTED}
 
 PLAIN = 0
@@ -124,9 +115,6 @@ def mark_cues(
                     hidden, reach = _match(lexicon, keys, word_tokens, at, token, end, np.bool_(True))
                     if hidden & _LIMITING and not hidden & IF_VERB:
                         cue, last = hidden & _LIMITING, reach
-            elif not cue and not compound and at > bounds[sentence] and not cues[at - 1]:
-                split = words.key[at - 1] * BASE + words.key[at]
-                cue = SECOND_HALF if words.power[at - 1] == BASE and find(lexicon.dictionary, split) >= 0 else 0
             cues[at] = cue
             for inner in range(at + 1, last + 1):
                 cues[inner] = INSIDE if cue else 0

@@ -2,7 +2,8 @@
 
 from enum import IntEnum, auto
 
-# A hard rule is never broken. A firm one binds every scorer that knows no hazards, and costs the others many points.
+# A hard rule is never broken. A network that knows hazards may break a firm one at a high price, and a soft one at a
+# low one. For every other scorer, all three bind.
 HARD, FIRM, SOFT, OFF = range(4)
 
 
@@ -18,38 +19,25 @@ class Rule(IntEnum):
     LABEL = auto()
     COUNTED = auto()
     CUE_PHRASE = auto()
-    SPLIT_WORD = auto()
     QUALIFIER = auto()
     NAME = auto()
     RANK = auto()
-    SUPERLATIVE = auto()
     RELATION = auto()
     QUANTIFIER = auto()
     OWNER = auto()
-    OPENER = auto()
     LINK = auto()
-    BETWEEN = auto()
-    ECHO = auto()
-    VERB_CHAIN = auto()
-    HOST_CLAUSE = auto()
-    CLAUSE_VERB = auto()
-    REPORTED_PRONOUN = auto()
     OPINION = auto()
     NEGATION = auto()
     FRAME = auto()
-    LONG_SCOPE = auto()
     PURPOSE = auto()
-    PURPOSE_VERB = auto()
     PASSIVE = auto()
     PAIR = auto()
     GROUP = auto()
     CONDITION = auto()
-    THEN = auto()
     TRAILING_CONDITION = auto()
     VERDICT = auto()
     SOURCE = auto()
     TRAILING_SPEAKER = auto()
     SUBJECT = auto()
-    LATER_SUBJECT = auto()
     EVERYBODY = auto()
     QUESTION = auto()

@@ -3,18 +3,12 @@
 import numpy as np
 
 from native.guards.cues import (
-    AND_,
-    BETWEEN,
     BOUND,
     CONDITION,
     CONTRAST,
-    ECHO,
-    FROM_,
     INSIDE,
     LABEL,
     LEADS,
-    LIGHT,
-    LINK,
     MEASURE,
     OF,
     PLACE,
@@ -23,20 +17,14 @@ from native.guards.cues import (
     RANGE,
     RANK,
     RELATION,
-    REPORT,
-    SECOND_HALF,
-    SUPERLATIVE,
     VAGUE,
 )
 from native.guards.names import Rule
 from native.guards.sentence import (
     Words,
     bind,
-    find_cue,
-    find_predicate,
     is_noun,
     is_pause,
-    is_verb,
     need_after,
     need_before,
     next_pause,
@@ -47,7 +35,6 @@ from native.jit import step
 from native.text.kinds import (
     CLASSIFIER,
     COMMA,
-    CONJUNCTION,
     COORDINATOR,
     DASH,
     LOWER,
@@ -59,9 +46,6 @@ from native.text.kinds import (
     TITLE,
     UNIT,
 )
-
-# How many words may part the halves of "between A and B", and of "from A to B".
-_BETWEEN_REACH, _FROM_REACH = 14, 7
 
 
 @step
@@ -128,8 +112,8 @@ def _noun_phrase_end(words: Words, at: int, end: int) -> int:
 def guard_nouns(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue, after = words.cue[at], phrase_end(words, at, end)
-        if cue & (INSIDE | SECOND_HALF):
-            bind(words, Rule.CUE_PHRASE if cue & INSIDE else Rule.SPLIT_WORD, at - 1, at + 1)
+        if cue & INSIDE:
+            bind(words, Rule.CUE_PHRASE, at - 1, at + 1)
         if at > first and cue & QUALIFIER and words.shape[at - 1] < COMMA:
             need_after(words, Rule.QUALIFIER, at - 1, at, at)
         if after + 1 < end and words.shape[after] == DASH and words.tag[at] == words.tag[after + 1] == NAME:
@@ -144,8 +128,6 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
             bind(words, Rule.NAME, at, after + 1)
         if cue & RANK and is_noun(words, after):
             bind(words, Rule.RANK, at, after + 1)
-        if cue & SUPERLATIVE and at > first and not opens_predicate(words, after) and words.tag[after] < CONJUNCTION:
-            need_after(words, Rule.SUPERLATIVE, after - 1, after, min(after + 1, end - 1))
         if cue & RELATION or (cue & QUANTIFIER and (at == first or is_pause(words, at - 1))):
             need_before(
                 words,
@@ -164,26 +146,9 @@ def guard_nouns(words: Words, first: int, end: int) -> None:
 
 @step
 def guard_links(words: Words, first: int, end: int) -> None:
-    opener_end = next_pause(words, first, end, np.int64(0))
-    if words.tag[first] == PREPOSITION and opener_end < end:  # or its noun would read as the subject
-        need_before(words, Rule.OPENER, first + 1, opener_end, first)
     for at in range(first, end - 1):
         cue, after = words.cue[at], phrase_end(words, at, end)
         if cue & LEADS and after < end and words.shape[after] != COMMA:
             # A linking word goes on with its own phrase, not with a later one.
             stop = next_pause(words, after + 1, end, np.int64(CONTRAST | CONDITION))
             need_after(words, Rule.LINK, after - 1, after, stop - 1)
-        if cue & (BETWEEN | FROM_):
-            reach = min(at + (_BETWEEN_REACH if cue & BETWEEN else _FROM_REACH), end - 1)
-            second = find_cue(words, after, reach, np.int64(AND_ if cue & BETWEEN else RANGE))
-            if second < reach and (cue & BETWEEN or find_predicate(words, after, second) == second):
-                need_after(words, Rule.BETWEEN, at, second, second)
-                need_after(words, Rule.BETWEEN, second, second + 1, next_pause(words, second + 2, end, np.int64(0)) - 1)
-        if cue & ECHO:
-            second = find_cue(words, after, min(at + _BETWEEN_REACH, end), np.int64(ECHO))
-            if second < min(at + _BETWEEN_REACH, end):
-                need_after(words, Rule.ECHO, at, second, second)
-        # Any verb may be one that takes back the next, as "refuse" and "forget" do.
-        governs = is_verb(words, at) and not cue & (LIGHT | REPORT | INSIDE)
-        if governs and is_verb(words, at + 1) and not words.cue[at + 1] & (REPORT | LINK):
-            need_before(words, Rule.VERB_CHAIN, at + 1, at + 2, at)

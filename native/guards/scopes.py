@@ -4,7 +4,6 @@ import numpy as np
 
 from native.guards.cues import (
     CAUSE,
-    CLAIM,
     COPULA,
     FRAME,
     MODAL,
@@ -15,8 +14,6 @@ from native.guards.cues import (
     PASSIVE,
     PURPOSE,
     REPORT,
-    SUBORDINATE,
-    THIRD_PERSON,
 )
 from native.guards.names import Rule
 from native.guards.sentence import (
@@ -24,23 +21,14 @@ from native.guards.sentence import (
     clause_end,
     find_cue,
     find_predicate,
-    is_pause,
     is_personal,
     is_verb,
     need_after,
     need_before,
-    opens_predicate,
     phrase_end,
     stick_to_predicate,
 )
 from native.jit import step
-
-
-@step
-def _opens_with_pronoun(words: Words, at: int, end: int) -> bool:
-    """Whether a report starts with a "he" or "she" that only its speaker explains."""
-    at += at < end and is_pause(words, at)
-    return at + 1 < end and words.cue[at] & THIRD_PERSON != 0 and opens_predicate(words, at + 1)
 
 
 @step
@@ -60,20 +48,10 @@ def _complement_end(words: Words, after: int, stop: int) -> int:
 def guard_scopes(words: Words, first: int, end: int) -> None:
     for at in range(first, end):
         cue = words.cue[at]
-        if not cue & (
-            NEGATION | FRAME | OPINION | REPORT | CAUSE | PASSIVE | PAIR_FIRST | PURPOSE | SUBORDINATE | CLAIM
-        ):
+        if not cue & (NEGATION | FRAME | OPINION | REPORT | CAUSE | PASSIVE | PAIR_FIRST | PURPOSE):
             continue
         after = phrase_end(words, at, end)
         stop = clause_end(words, after, end)
-        host = find_predicate(words, first, at)
-        if cue & SUBORDINATE and host < at and (stop == end or not is_pause(words, at - 1)):
-            need_before(words, Rule.HOST_CLAUSE, at, at + 1, host)
-        if cue & (OPINION | REPORT | CAUSE | SUBORDINATE | CLAIM):  # what follows needs more than a subject
-            predicate = find_predicate(words, after, stop)
-            need_after(words, Rule.CLAUSE_VERB, after - 1, predicate if predicate < stop else after - 1, stop - 1)
-        if cue & REPORT and _opens_with_pronoun(words, after, end):
-            need_before(words, Rule.REPORTED_PRONOUN, after, stop, after - 1)
         if cue & OPINION or (cue & REPORT and is_personal(words, after, end)):
             need_before(words, Rule.OPINION, after, find_cue(words, stop, end, np.int64(OPINION | REPORT)), after - 1)
         elif cue & MODAL and at > first and words.cue[at - 1] & (FRAME | CAUSE | PURPOSE):
@@ -81,10 +59,8 @@ def guard_scopes(words: Words, first: int, end: int) -> None:
         elif cue & (NEGATION | FRAME | CAUSE):
             rule = Rule.NEGATION if cue & NEGATION else Rule.FRAME
             need_before(words, rule, after, stop if cue & NEGATION else _complement_end(words, after, stop), after - 1)
-            need_before(words, Rule.LONG_SCOPE, after, stop, after - 1)
         elif cue & PURPOSE:
             need_before(words, Rule.PURPOSE, after, _complement_end(words, after, stop), max(at - 1, first))
-            stick_to_predicate(words, Rule.PURPOSE_VERB, after, stop)
         if cue & PASSIVE and not (at > first and is_verb(words, at - 1) and not is_verb(words, min(after, end - 1))):
             need_before(words, Rule.PASSIVE, after, _complement_end(words, after, stop), after - 1)
             stick_to_predicate(words, Rule.PASSIVE, after, stop)

@@ -46,11 +46,10 @@ def guard_subjects(words: Words, first: int, end: int) -> None:
                 # A noun phrase with no verb of its own may be the subject of what follows its appositive.
                 own = head >= 0 and (waiting < 0 or words.cue[start] & LINK != 0)
                 subject = head if own else waiting if waiting >= 0 else subject
-                # A subject is surest at the start of a sentence, after a conjunction, or before an auxiliary.
+                # A subject is sure only at the start of a sentence, after a conjunction, or before an auxiliary.
                 marked = words.tag[start] == CONJUNCTION or words.cue[at] & AUXILIARY != 0
-                need_before(
-                    words, Rule.SUBJECT if opening or (own and marked) else Rule.LATER_SUBJECT, at, stop, subject
-                )
+                if opening or (own and marked):
+                    need_before(words, Rule.SUBJECT, at, stop, subject)
                 opening = False
                 waiting = -1
             elif head >= 0 and waiting < 0 and (subject < 0 or words.cue[start] & CONTRAST):

@@ -25,7 +25,7 @@ class Head(NamedTuple):
     biases: np.ndarray
 
 
-class Reading(NamedTuple):
+class Vectors(NamedTuple):
     """All that a network makes of some sentences. Each has a row for its start, each of its words, and its end."""
 
     origins: np.ndarray  # each sentence's first row
@@ -39,7 +39,7 @@ def read_states(
     states: np.ndarray,
     top: int,
     size: int,
-    reading: Reading,
+    vectors: Vectors,
     sentence: int,
     room: np.ndarray,
     tile: np.ndarray,
@@ -47,7 +47,7 @@ def read_states(
     """Fill a sentence's rows from `size` rows of `states`. `room` has space for as many of the projection's."""
     width, (panels, bias, stride), zero = head.gaps.shape[1], head.projection, np.int64(0)
     affine(size, panels, bias, stride, (states, top, zero), (room, zero, zero), -np.inf, tile)
-    origin = reading.origins[sentence]
+    origin = vectors.origins[sentence]
     for lane in range(0, width, LANES):
         passed = splat(0.0)
         for at in range(size):
@@ -57,11 +57,11 @@ def read_states(
                 min(at + 1, size - 1) * stride + lane,
             )
             row = (origin + at) * 2 * width + lane
-            store(reading.ends, row + width, load(room, before + 2 * width) + load(room, here + 3 * width) + passed)
+            store(vectors.ends, row + width, load(room, before + 2 * width) + load(room, here + 3 * width) + passed)
             passed = passed + load(room, here + 4 * width)
-            store(reading.ends, row, fma(passed, splat(-1.0), load(room, here) + load(room, after + width)))
+            store(vectors.ends, row, fma(passed, splat(-1.0), load(room, here) + load(room, after + width)))
     for at in range(size):
-        reading.keep[origin + at] = room[at, 5 * width]
+        vectors.keep[origin + at] = room[at, 5 * width]
 
 
 @step(forceinline=True)
@@ -82,7 +82,7 @@ def _cut(head: Head, ends: np.ndarray, i: int, j: int) -> tuple:
 
 @kernel
 def add_arcs(
-    lattice: Lattice, head: Head, reading: Reading, fault_cost: float, point_cost: float, room: np.ndarray
+    lattice: Lattice, head: Head, vectors: Vectors, fault_cost: float, point_cost: float, room: np.ndarray
 ) -> None:
     """Add its score, less the cost of its hazards, to each arc that is allowed.
 
@@ -90,13 +90,13 @@ def add_arcs(
     """
     stride = room.shape[1]
     for sentence in range(len(lattice.first)):
-        size, origin = lattice.end[sentence] - lattice.first[sentence] + 2, reading.origins[sentence]
+        size, origin = lattice.end[sentence] - lattice.first[sentence] + 2, vectors.origins[sentence]
         for j in range(1, size):
-            row, keep, nearest = lattice.offset[sentence] + j * size, reading.keep[origin + j], j
+            row, keep, nearest = lattice.offset[sentence] + j * size, vectors.keep[origin + j], j
             lattice.arcs[row + j - 1] += keep
             for i in range(j - 2, -1, -1):
                 if lattice.arcs[row + i] != NEVER:
-                    score, room[0, i], room[1, i], room[2, i] = _cut(head, reading.ends, origin + i, origin + j)
+                    score, room[0, i], room[1, i], room[2, i] = _cut(head, vectors.ends, origin + i, origin + j)
                     lattice.arcs[row + i] += keep + score
                     nearest = i
             for i in range(nearest, j - 1, LANES):
@@ -111,16 +111,16 @@ def add_arcs(
 
 @kernel
 def find_doubts(
-    head: Head, reading: Reading, first: np.ndarray, end: np.ndarray, kept: np.ndarray, doubts: np.ndarray
+    head: Head, vectors: Vectors, first: np.ndarray, end: np.ndarray, kept: np.ndarray, doubts: np.ndarray
 ) -> None:
     """Fill a DOUBT, which starts as zeros, for each sentence's path."""
     for sentence in range(len(first)):
-        doubt, i, shift = doubts[sentence], first[sentence] - 1, reading.origins[sentence] + 1 - first[sentence]
+        doubt, i, shift = doubts[sentence], first[sentence] - 1, vectors.origins[sentence] + 1 - first[sentence]
         for j in range(first[sentence], end[sentence] + 1):
             if j < end[sentence] and not kept[j]:
                 continue
             if j > i + 1:
-                _, grammar, meaning, _ = _cut(head, reading.ends, shift + i, shift + j)
+                _, grammar, meaning, _ = _cut(head, vectors.ends, shift + i, shift + j)
                 grammar, meaning = np.logaddexp(0.0, grammar), np.logaddexp(0.0, meaning)
                 doubt.hazard += grammar + meaning
                 if grammar + meaning > doubt.worst:

@@ -6,7 +6,7 @@ from native.jit import kernel, step
 from native.layers.dense import lstm
 from native.layers.packing import Dense, empty, new_tile
 from native.layers.tile import ROWS
-from native.network.head import Head, Reading, read_states
+from native.network.head import Head, Vectors, read_states
 from native.network.sizes import EMBEDDING, HIDDEN
 from native.simd import LANES, load, splat, store
 
@@ -49,7 +49,7 @@ def _run(layer: Dense, backward: int, sizes: np.ndarray, inputs: np.ndarray, out
 
 
 @kernel(_nrt=False)
-def _read(network: tuple, features: np.ndarray, sentences: tuple, reading: Reading, room: tuple) -> None:
+def _read(network: tuple, features: np.ndarray, sentences: tuple, vectors: Vectors, room: tuple) -> None:
     (embeddings, runs, head), (order, first, sizes), (states, projected, steps, tile) = network, sentences, room
     for group in range(0, len(order), ROWS):
         own = sizes[group : group + ROWS]
@@ -59,7 +59,7 @@ def _read(network: tuple, features: np.ndarray, sentences: tuple, reading: Readi
             _run(runs[run], run % 2, own, states[run // 2 % 2], states[1 - run // 2 % 2], (steps, tile))
         for row in range(len(own)):
             top = states[len(runs) // 2 % 2]
-            read_states(head, top, row * own[0], own[row], reading, order[group + row], projected, tile)
+            read_states(head, top, row * own[0], own[row], vectors, order[group + row], projected, tile)
 
 
 def read_sentences(
@@ -67,10 +67,10 @@ def read_sentences(
     features: np.ndarray,
     first: np.ndarray,
     end: np.ndarray,
-    reading: Reading,
+    vectors: Vectors,
 ) -> None:
     """`network` has the embeddings, each layer's two directions, and the head. `features` is [feature, word]."""
     order, longest = np.argsort(first - end), (end - first).max(initial=0) + 2
     states, projected = empty((2, ROWS * longest, _WIDTH)), empty((longest, network[2].projection.width))
     room = states, projected, empty((2 * ROWS, _STEP)), new_tile()
-    _read(network, features, (order, first[order], (end - first + 2)[order]), reading, room)
+    _read(network, features, (order, first[order], (end - first + 2)[order]), vectors, room)

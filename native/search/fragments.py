@@ -3,7 +3,7 @@
 import numpy as np
 
 from native.guards.cues import AUXILIARY, CONDITION, COPULA, LEADS, NEGATION, OF, OPINION, PASSIVE, REPORT, TIME
-from native.guards.names import FIRM
+from native.guards.names import SOFT
 from native.guards.sentence import Guards
 from native.jit import kernel
 from native.search.lattice import Lattice
@@ -25,7 +25,7 @@ def score_fragments(
     wanted: np.ndarray,
 ) -> None:
     """Only welds and `wanted` words bind here; the other guards cost points. `core` is the shortest true sentence."""
-    earliest, latest = guards.earliest[FIRM], guards.latest[FIRM]
+    earliest, latest = guards.earliest[SOFT], guards.latest[SOFT]
     for sentence in range(len(lattice.first)):
         first, end = lattice.first[sentence], lattice.end[sentence]
         size, has_words = end - first + 2, False

@@ -20,7 +20,7 @@ class Goals(NamedTuple):
     hazard: np.ndarray  # the most that it may have; if no path will do, the sentence stays whole
     stretch: bool  # if no path is short enough, take the shortest there is
     slack_cost: float  # of leaving length unused: this times its square, over `longest`
-    aim_cost: float  # of missing the aim: this times the square of the miss, as a share of `longest`
+    aim_cost: float  # of missing the aim: this times the square of the miss, as a share of the aim
     reward: float  # for each unit
 
 
@@ -93,7 +93,10 @@ def _choose(goals: Goals, sentence: int, longest: int, top: int, best: np.ndarra
             break
         unused = max(longest - length, 0)
         value = best[final + length] - goals.slack_cost * unused * unused / max(longest, 1)
-        value += goals.reward * length - goals.aim_cost * ((length - goals.aim[sentence]) / max(longest, 1)) ** 2
+        value += (
+            goals.reward * length
+            - goals.aim_cost * ((length - goals.aim[sentence]) / max(goals.aim[sentence], 1.0)) ** 2
+        )
         if value > chosen_value:
             chosen, chosen_value = length, value
     return chosen

@@ -7,7 +7,7 @@ import numpy as np
 from lm.base.store import Arrays
 from lm.base.threads import map_in_order, usable_cores
 from native.layers.packing import aligned, empty, new_tile
-from native.network.head import Reading, read_states
+from native.network.head import Vectors, read_states
 from native.network.transformer import Layer, Product, encode, normalise
 from reducer.model.network import Network
 from reducer.model.subwords import Splitter, Subwords
@@ -33,14 +33,14 @@ class LargeNetwork(Network):
     def _product(self, name: str, layer: int) -> Product:
         return Product._make(self._arrays[f"{name}.{part}"][layer] for part in Product._fields)
 
-    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, reading: Reading) -> None:
-        groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(reading.origins // _WORDS_AT_ONCE)) + 1)
+    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, vectors: Vectors) -> None:
+        groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(vectors.origins // _WORDS_AT_ONCE)) + 1)
         spell = partial(batch.spellings, restored=True)
         work = ((group, [self._split(spell(first[k], end[k])) for k in group]) for group in groups)
-        for _ in map_in_order(partial(self._fill_group, reading), work, usable_cores()):
+        for _ in map_in_order(partial(self._fill_group, vectors), work, usable_cores()):
             pass
 
-    def _fill_group(self, reading: Reading, work: tuple[np.ndarray, list[Subwords]]) -> None:
+    def _fill_group(self, vectors: Vectors, work: tuple[np.ndarray, list[Subwords]]) -> None:
         (numbers, sentences), arrays = work, self._arrays
         ids = np.array([at for sentence in sentences for word in sentence for at in word])
         counts = np.array([len(word) for sentence in sentences for word in sentence])
@@ -53,4 +53,4 @@ class LargeNetwork(Network):
         means, tile = np.add.reduceat(states, starts[:-1]) / counts[:, None].astype(np.float32), new_tile()
         room = empty((max(map(len, sentences)), self.head.projection.width))
         for number, top, sentence in zip(numbers, words, sentences, strict=False):
-            read_states(self.head, means, top, len(sentence), reading, number, room, tile)
+            read_states(self.head, means, top, len(sentence), vectors, number, room, tile)

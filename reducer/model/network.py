@@ -1,4 +1,4 @@
-"""What the two networks have in common: the arc head, and the reading that they give."""
+"""What the two networks have in common: the arc head, and the vectors that feed it."""
 
 from abc import ABC, abstractmethod
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from lm.base.store import Arrays
 from native.layers.packing import aligned, empty, pack_affine
-from native.network.head import Head, Reading
+from native.network.head import Head, Vectors
 from native.network.sizes import DELETED_WEIGHT, GAPS, HAZARDS
 from native.simd import LANES
 from reducer.text.analysis import Batch
@@ -36,17 +36,17 @@ class Network(ABC):
             aligned(np.hstack([mixture @ arrays["head.cut.bias"], arrays["head.hazard.bias"]])),
         )
 
-    def read(self, batch: Batch, first: np.ndarray, end: np.ndarray) -> Reading:
+    def read(self, batch: Batch, first: np.ndarray, end: np.ndarray) -> Vectors:
         """Run the network over these runs of words."""
         sizes = end - first + 2
         rows = int(sizes.sum())
-        reading = Reading(sizes.cumsum() - sizes, empty((rows, 2 * self.head.gaps.shape[1])), empty((rows,)))
+        vectors = Vectors(sizes.cumsum() - sizes, empty((rows, 2 * self.head.gaps.shape[1])), empty((rows,)))
         if rows:
-            self._fill(batch, first, end, reading)
-        return reading
+            self._fill(batch, first, end, vectors)
+        return vectors
 
     @abstractmethod
-    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, reading: Reading) -> None: ...
+    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, vectors: Vectors) -> None: ...
 
 
 def knows_hazards(arrays: Arrays) -> bool:

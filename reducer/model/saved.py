@@ -28,13 +28,15 @@ class Terms(NamedTuple):
     style: float = 0.0  # of the network's head for the difference between the two label sets
     fault: float = 0.0  # the cost of the hazards of broken grammar and of a changed meaning
     point: float = 0.0  # and of the hazard of missing the point
+    firm: float = 0.0  # the cost of breaking a firm rule, for a network that knows hazards
+    soft: float = 0.0
 
 
 class Costs(NamedTuple):
     """What the search weighs a scorer's points against. The defaults are those of version 1."""
 
     slack: float = 3.0  # of leaving part of a limit unused: this times its square, over the limit
-    off_aim: float = 80.0  # of missing a ratio: this times the square of the miss
+    off_aim: float = 30.0  # of missing a ratio: this times the square of the miss, as a share of the aim
     cue_overrun: float = 3.0  # of passing a cue's limit at all
     broken: float = 8.0  # a path that scores this far below the sentence's best is taken to be broken
 

@@ -5,7 +5,7 @@ import numpy as np
 from lm.base.store import Arrays
 from native.hashing import build_table, find_all
 from native.layers.packing import Dense, aligned, pack_lstm
-from native.network.head import Reading
+from native.network.head import Vectors
 from native.network.recurrent import read_sentences
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
 from native.text.kinds import SHAPES, TAGS
@@ -47,8 +47,8 @@ class SmallNetwork(Network):
         self.features = Features(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
         self._weights = aligned(arrays["embeddings.weight"]), tuple(_run(arrays, name) for name in _RUNS), self.head
 
-    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, reading: Reading) -> None:
-        read_sentences(self._weights, self.features(batch), first, end, reading)
+    def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, vectors: Vectors) -> None:
+        read_sentences(self._weights, self.features(batch), first, end, vectors)
 
 
 def check_network(arrays: Arrays) -> None:

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from native.network.head import DOUBT, Head, Reading, find_doubts
+from native.network.head import DOUBT, Head, Vectors, find_doubts
 
 
 class Hazards(NamedTuple):
     head: Head
-    reading: Reading
+    vectors: Vectors
     first: np.ndarray  # of each piece that was read
     end: np.ndarray
 
     def of(self, kept: np.ndarray) -> np.ndarray:
         """A DOUBT for each piece that was read."""
         doubts = np.zeros(len(self.first), DOUBT)
-        find_doubts(self.head, self.reading, self.first, self.end, kept, doubts)
+        find_doubts(self.head, self.vectors, self.first, self.end, kept, doubts)
         return doubts
 
 

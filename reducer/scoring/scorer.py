@@ -12,7 +12,6 @@ from reducer.scoring.hazards import Hazards
 from reducer.task import Task
 
 _ARCS_AT_ONCE = 1 << 22
-_SOFT_COST = 2.0
 
 
 class Scores:
@@ -64,7 +63,9 @@ class Scorer(ABC):
         """`pieces` are in order."""
 
 
-def start_arcs(task: Task, lattice: Lattice, keep: np.ndarray, cut: float = 0.0, firm_cost: float = np.inf) -> None:
-    """Charge each arc for the guard that it breaks, and give it a score for the word it keeps and for cutting."""
-    costs = np.array([np.inf, firm_cost, _SOFT_COST, 0.0])
+def start_arcs(
+    task: Task, lattice: Lattice, keep: np.ndarray, cut: float = 0.0, firm: float = np.inf, soft: float = np.inf
+) -> None:
+    """Give each arc a score for the word that it keeps and for cutting, less the price of the rule that it breaks."""
+    costs = np.array([np.inf, firm, soft, 0.0])
     allow_arcs(lattice, task.guards, task.batch.words.shape, task.cues, keep.astype(np.float32, copy=False), cut, costs)

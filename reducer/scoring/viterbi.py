@@ -15,8 +15,6 @@ from reducer.scoring.scorer import Scorer, Scores, start_arcs
 from reducer.task import PIECE_WORDS, Task
 from reducer.topics.scoring import Topics
 
-FIRM_COST = 6.0
-
 
 class Viterbi(Scorer):
     name = "viterbi"
@@ -35,11 +33,13 @@ class Viterbi(Scorer):
         terms, hazards = self.tuning.terms, self.read(task, pieces)
         keep, word_ids = terms.significance * self._topics.significance(task.batch), self._junctions.spell(task.batch)
 
+        prices = (terms.firm, terms.soft) if self.knows_hazards else ()
+
         def fill(lattice: Lattice) -> None:
-            start_arcs(task, lattice, keep, terms.cut, FIRM_COST if self.knows_hazards else np.inf)
-            origins = hazards.reading.origins[hazards.first.searchsorted(lattice.first)]
+            start_arcs(task, lattice, keep, terms.cut, *prices)
+            origins = hazards.vectors.origins[hazards.first.searchsorted(lattice.first)]
             room = np.zeros((HAZARDS, PIECE_WORDS + LANES), np.float32)
-            add_arcs(lattice, hazards.head, hazards.reading._replace(origins=origins), terms.fault, terms.point, room)
+            add_arcs(lattice, hazards.head, hazards.vectors._replace(origins=origins), terms.fault, terms.point, room)
             self._junctions.add_affinities(lattice, word_ids, terms.ngrams)
 
         return Scores(task, pieces, self.tuning, fill, hazards if self.knows_hazards else None)

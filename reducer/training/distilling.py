@@ -26,16 +26,16 @@ _HAZARD_WEIGHT, _MOST_FAULT_COST = 6.0, 20.0
 def score_arcs(network: Network, texts: Sequence[str]) -> np.ndarray:
     """[arc, its score and hazards], each sentence's in the order of `np.triu_indices(words + 2, 1)`."""
     batch, head, arcs = analyse(texts, WHOLE_TEXTS), network.head, []
-    reading, width = network.read(batch, batch.bounds[:-1], batch.bounds[1:]), head.gaps.shape[1]
-    for origin, words in zip(reading.origins, np.diff(batch.bounds), strict=True):
+    vectors, width = network.read(batch, batch.bounds[:-1], batch.bounds[1:]), head.gaps.shape[1]
+    for origin, words in zip(vectors.origins, np.diff(batch.bounds), strict=True):
         i, j = np.triu_indices(words + 2, 1)
         hidden = (
-            reading.ends[origin + i, :width] + reading.ends[origin + j, width:] + head.gaps[(j - i).clip(max=GAPS - 1)]
+            vectors.ends[origin + i, :width] + vectors.ends[origin + j, width:] + head.gaps[(j - i).clip(max=GAPS - 1)]
         )
         own = hidden.clip(min=0) @ head.outputs.T + head.biases
         own[:, 1:] = np.logaddexp(0, own[:, 1:])
         own[j == i + 1] = 0
-        own[:, 0] += reading.keep[origin + j]
+        own[:, 0] += vectors.keep[origin + j]
         arcs.append(own.astype(np.float16))
     return np.concatenate(arcs)
 

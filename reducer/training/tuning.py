@@ -21,7 +21,8 @@ from reducer.text.analysis import analyse
 from reducer.training.arcs import path_losses
 from reducer.training.examples import Example
 
-_RATIOS, _BISECTIONS, _MOST_REWARD = 21, 10, 3.0
+_RATIOS, _BISECTIONS = 21, 10
+_MOST_REWARD = 1.0  # more would make stubs of the easy sentences, to pay for those that cannot be cut
 _FITTED = ("ngrams", "significance", "cut")
 
 

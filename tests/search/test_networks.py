@@ -89,10 +89,10 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
     texts = [*sentences[::200], "Mưa", " ".join(sentences[:3])]  # the last has more subwords than a tile has columns
     weights, batch = model.load().network, analyse(texts, WHOLE_TEXTS)
     network, lattice = kind(weights, 0.3, 1.0), empty_lattice(batch.bounds[:-1], batch.bounds[1:])
-    lattice.arcs[:], reading = 0, network.read(batch, lattice.first, lattice.end)
-    add_arcs(lattice, network.head, reading, 2.0, 0.5, np.zeros((3, 300), np.float32))
+    lattice.arcs[:], vectors = 0, network.read(batch, lattice.first, lattice.end)
+    add_arcs(lattice, network.head, vectors, 2.0, 0.5, np.zeros((3, 300), np.float32))
     kept = np.random.default_rng(0).random(batch.bounds[-1]) < 0.6
-    doubts = Hazards(network.head, reading, lattice.first, lattice.end).of(kept)
+    doubts = Hazards(network.head, vectors, lattice.first, lattice.end).of(kept)
     for first, end, offset, doubt in zip(*lattice[:3], doubts, strict=True):
         wanted, size = plain_arcs(weights, plain_states(weights, network, batch, first, end), 0.3), end - first + 2
         arcs, hazards = (plane[offset:][: size * size].reshape(size, size).T for plane in lattice[3:])

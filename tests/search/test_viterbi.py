@@ -58,9 +58,8 @@ def test_the_goals_choose_among_each_lengths_best(seed):
         own, best = slice(lattice.first[sentence], lattice.end[sentence]), {}
         whole = lengths[own].sum()
         for kept, length, score, hazard in every_path(lattice, sentence, lengths):
-            costs = (7 * (length - aim[sentence]) ** 2 / max(whole, 1) + 0.5 * (whole - length) ** 2) / max(
-                whole, 1
-            ) + 0.2 * length
+            costs = 7 * ((length - aim[sentence]) / max(aim[sentence], 1)) ** 2 + 0.2 * length
+            costs += 0.5 * (whole - length) ** 2 / max(whole, 1)
             best[length] = max(best.get(length, (-np.inf,)), (score + bonus[own] @ kept - costs, kept, hazard))
         safe = [path for path in best.values() if path[2] <= most[sentence]]
         assert found.kept[own].tolist() == (max(safe)[1] if safe else [True] * len(lengths[own]))
