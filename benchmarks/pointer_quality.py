@@ -31,7 +31,7 @@ def main(pairs: str, models: list[Path], max_words: int) -> None:
     for model in models:
         systems[f"decode: {model.name}"] = [decoded.text for decoded in Decoder.load(model, "cpu").decode(sources)]
     systems[f"method: {models[-1].name}"] = reduced(Reducer.load(models[-1], "pointer", device="cpu"))
-    whole_vocabulary = Pointer(models[-1], "cpu", default.method, shortlist=None)
+    whole_vocabulary = Pointer(models[-1], "cpu", default.method.scorer, lambda: default.method.scorer, shortlist=None)
     systems["the same, with no shortlist"] = reduced(Reducer(whole_vocabulary, Model.load().topics))
     rows = map(Row, zip(*systems.values(), strict=True), zip(references), texts)
     print(rouge_table(evaluate(rows, list(systems))))

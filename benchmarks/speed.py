@@ -38,13 +38,16 @@ def seconds(job: Callable[[], object]) -> float:
 def throughput(sentences: list[str]) -> None:
     few = sentences[::20]
     viterbi, paper = Reducer.load(), Reducer.load(method="paper")
+    fast, best = Reducer.load(effort="fast"), Reducer.load(effort="best")
     jobs: dict[str, tuple[list[str], Callable[[list[str]], object]]] = {
         "underthesea.pos_tag": (few, lambda texts: [underthesea.pos_tag(text) for text in texts]),
         "underthesea.word_tokenize": (few, lambda texts: [underthesea.word_tokenize(text) for text in texts]),
         "pyvi": (few, lambda texts: [ViPosTagger.postagging(ViTokenizer.tokenize(text)) for text in texts]),
         "viterbi": (sentences, lambda texts: list(viterbi.reduce_many(texts))),
-        "viterbi, max_words=15": (sentences, lambda texts: list(viterbi.reduce_many(texts, max_words=15))),
-        "viterbi, max_chars=70": (sentences, lambda texts: list(viterbi.reduce_many(texts, max_chars=70))),
+        "max_words=15, fast": (sentences, lambda texts: list(fast.reduce_many(texts, max_words=15))),
+        "max_chars=70, fast": (sentences, lambda texts: list(fast.reduce_many(texts, max_chars=70))),
+        "max_words=15": (few, lambda texts: list(viterbi.reduce_many(texts, max_words=15))),
+        "best": (few, lambda texts: list(best.reduce_many(texts))),
         "paper": (sentences, lambda texts: list(paper.reduce_many(texts))),
         "segment": (sentences, segment),
     }
