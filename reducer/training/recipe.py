@@ -38,7 +38,7 @@ from reducer.training.tuning import fit_calibration, fit_rewards, fit_terms
 
 LABELS = Path(__file__).parents[2] / "labels"
 _PRUNE = [8, 8, 14]
-_SECOND_RATE, _NEWS_SENTENCES, _STUDENT_EPOCHS = 4e-5, 150_000, 24
+_NEWS_SENTENCES, _TRAP_COPIES, _STUDENT_EPOCHS = 70_000, 4, 30
 _TRIAL = 100
 # Chosen by blind judging on the sentences for tuning.
 SMALL = LARGE = Tuning(Terms(style=OWN_STYLE, fault=20.0, point=10.0), Costs())
@@ -73,21 +73,35 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
         folder.mkdir(exist_ok=True)
     labelled, set_aside = sources.labelled_examples(data, LABELS)
     spoken, genres = sources.spoken_examples(LABELS)[::every], sources.genre_examples(data)[::every]
-    judged, own, for_tuning = (
+    own = (LABELS / f"{name}.jsonl" for name in ("judged-large", "judged-small", "tuning"))
+    judged, of_large, of_small, for_tuning = (
         sources.judged_examples(located(data, islice(rows(path), 0, None, every)))
-        for path in (data / "judged-train.jsonl.xz", LABELS / "judged.jsonl", LABELS / "tuning.jsonl")
+        for path in (data / "judged-train.jsonl.xz", *own)
     )
     labelled = labelled[::every]
     first = labelled + spoken + genres + judged
 
     texts = [example.text for example in first] + [row["text"] for row in sources.genre_rows(data, "train")]
-    teacher = teach(Teacher(texts), [first, genres + judged], work / "teacher.pt")
-    # `own` has the marks of what the network wrote at this point.
-    again = [own + judged[::2] + (labelled + spoken)[::4], own + judged[1::2]]
-    teacher = teach(teacher, again, work / "teacher-again.pt", _SECOND_RATE)
+    teacher, plain, snapshots = Teacher(texts), labelled + spoken, []
+    # The later rounds learn from the marks of what the two networks wrote after the first.
+    rounds = [
+        ([first, genres + judged], 8e-5),
+        ([of_large + judged[::3] + plain[::5]], 6e-5),
+        ([of_small + judged[1::3] + plain[1::8], of_large + of_small + judged[2::6]], 5e-5),
+    ]
+    for number, (passes, rate) in enumerate(rounds, 1):
+        teach(teacher, passes, work / f"teacher-{number}.pt", rate)
+        snapshots.append(
+            {name: weight.detach().clone() for name, weight in teacher.named_parameters() if weight.requires_grad}
+        )
+    # Their mean ranks faults better than the last one does.
+    means = {name: sum(each[name] for each in [*snapshots, snapshots[-1]]) / (len(rounds) + 1) for name in snapshots[0]}
+    teacher.load_state_dict(means, strict=False)
     large = LargeModel(to_arrays(teacher, [example.text for example in first[::600]]), LARGE)
 
-    sample = sources.sentences_to_distil(data, labelled + spoken[::2] + genres + judged + own, _NEWS_SENTENCES // every)
+    seen = labelled + spoken[::2] + genres + judged + of_large + of_small
+    sample = sources.sentences_to_distil(data, seen, _NEWS_SENTENCES // every)
+    sample += [row["text"] for row in rows(LABELS / "judged-large.jsonl") if "text" in row] * _TRAP_COPIES
     unseen = {example.text for example in set_aside + for_tuning}
     sample = [text for text in sample[::every] if text not in unseen]
     score_corpus(LargeNetwork(large.network, OWN_STYLE, 1.0), sample, work / "scores")
