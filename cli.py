@@ -28,23 +28,38 @@ def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: b
 
 @main.default_command
 @options.shorten
-def shorten(files: tuple[str, ...], **rest: Any) -> None:
+def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, Markdown, HTML, JSON, JSONL, CSV, TSV, SRT or WebVTT files, compressed or not, or folders of text.
+    FILES are text, Markdown, HTML, JSON, JSONL, CSV, TSV, SRT, WebVTT or ASS files, compressed or not, or folders.
     Without any, standard input is read. Each line in gives a line out.
     """
+    from reducer.jobs import subtitling
     from reducer.jobs.reducing import Reducing
     from reducer.subtitles.cues import split_options
 
     main.explain_missing(files)
     names = "ratio", "max_words", "max_chars", "max_cps", "line_width", "max_lines", "per", "keep"
-    limits = given({name: rest.pop(name) for name in (*names, "max_risk", "alternatives")})
+    limits = given({name: rest.pop(name) for name in (*names, "extend", "max_risk", "alternatives")})
     split_options(limits)
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
-    run_corpus(Reducing(limits, colour=colour, to_file=to_file, **how), files, **rest)
+    job, output = Reducing(limits, colour=colour, reports=bool(report), **how), rest["output"]
+    with subtitling.reporting(report, files, output, resume=rest["resume"]) as rows:
+        if check:
+            failures = subtitling.check(job, files, rows, click.echo, **rest)
+            if not rest["quiet"]:
+                note(f"{failures:,} to mend" if failures else "nothing breaks the limits")
+        elif subtitling.wants_folder(job, files, output, rest["input_format"]):
+            summary, failures = subtitling.fit_folder(job, files, rows, **rest)
+            if summary.counts["files"] and (summary.flagged or not rest["quiet"]):
+                note(summary)
+        else:
+            failures = 0
+            run_corpus(job, files, report=rows, **rest)
+    if failures:
+        sys.exit(1)
 
 
 @main.command()

@@ -106,7 +106,7 @@ class Reducer:
         results = (result for some in batches for result in self._reduce(some, formats * len(some), [budget])[0])
         return (result if isinstance(item, str) else item for result, item in zip(results, items, strict=True))
 
-    def reduce_cues(self, cues: Iterable[tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
+    def reduce_cues(self, cues: Iterable[Cue | tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
         """Shorten subtitles, given as (start, end, text) with times in seconds. It also takes `Screen`'s fields."""
         return self.cue_versions(cues, [options])[0]
 
@@ -117,14 +117,15 @@ class Reducer:
         return self._reduce(texts, _formats(format, len(texts)), [Budget(**options) for options in lengths])
 
     def cue_versions(
-        self, cues: Iterable[tuple[float, float, str]], lengths: Sequence[Mapping[str, Any]]
+        self, cues: Iterable[Cue | tuple[float, float, str]], lengths: Sequence[Mapping[str, Any]]
     ) -> list[list[ReducedCue]]:
         """The same for subtitles."""
         from reducer.subtitles.fitting import fit_cues
+        from reducer.subtitles.limits import Limits
 
         if type(self.method) is not Method:
             raise InputError("--method pointer cannot hold each cue to its own limit; use the default for subtitles")
-        return fit_cues(self.method, [Cue(*cue) for cue in cues], list(map(split_options, lengths)))
+        return fit_cues(self.method, [Cue(*cue) for cue in cues], [Limits(*split_options(each)) for each in lengths])
 
     def risk(self, source: str, reduction: str) -> float:
         """The chance that a reduction of one sentence is broken or false. It must be the source with words deleted."""

@@ -8,6 +8,7 @@ from typing import Any
 from click import Choice, IntRange, argument, option, version_option
 
 from reducer.budget import DEFAULT_RISK
+from reducer.subtitles.cues import DEFAULT_EXTEND
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -70,7 +71,9 @@ search_options = together(
 )
 input_options = together(
     encoding_option,
-    choice("--input-format", "text|markdown|html|jsonl|json|csv|tsv|srt|vtt", "Where the name does not tell it."),
+    choice(
+        "--input-format", "text|markdown|html|jsonl|json|csv|tsv|srt|vtt|ass|ssa", "Where the name does not tell it."
+    ),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )
 seed_option = option("--seed", type=IntRange(0), default=0, metavar="N", help="For what is drawn at random.")
@@ -83,7 +86,6 @@ systems_options = together(
     encoding_option,
 )
 corpus_options = together(
-    output_option,
     field_option,
     input_options,
     option("-j", "--jobs", type=IntRange(1, 512), metavar="N", help="Workers.  [default: all cores on large input]"),
@@ -98,9 +100,17 @@ shorten = together(
     option("--ratio", type=float, metavar="R", help="Aim at this share of the words.  [default: 0.6]"),
     option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables)."),
     option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included."),
-    option("--max-cps", type=float, metavar="N", help="Shorten subtitles to N characters a second."),
-    option("--line-width", type=int, metavar="N", help="Of a shortened cue, in characters.  [default: 42]"),
-    option("--max-lines", type=int, metavar="N", help="Of a shortened cue.  [default: 2]"),
+    option("--max-cps", type=float, metavar="N", help="Fit subtitles to N characters a second."),
+    option(
+        "--extend",
+        type=float,
+        metavar="SECONDS",
+        help=f"The most time that a fast cue may gain; 0 keeps all times.  [default: {DEFAULT_EXTEND}]",
+    ),
+    option("--report", type=file_name, metavar="FILE", help="Write what was done to each cue, as CSV."),
+    option("--check", is_flag=True, help="Change nothing; list the cues that break the limits, and fail if any do."),
+    option("--line-width", type=int, metavar="N", help="Of a cue, in characters.  [default: 42]"),
+    option("--max-lines", type=int, metavar="N", help="Of a cue.  [default: 2]"),
     choice("--per", "sentence|line", "What the length applies to.  [default: sentence]", default="sentence"),
     option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable."),
     option(
@@ -122,6 +132,9 @@ shorten = together(
     option("--lm", type=os.path.abspath, metavar="FILE", help="A KenLM model, in place of the bundled one."),
     device_option,
     choice("--format", "text|jsonl|json|diff|html", "diff and html show the cuts.  [default: as -o or the input]"),
+    option(
+        "-o", "--output", metavar="FILE", help="Write here, or for subtitles to a folder; files appear when complete."
+    ),
     corpus_options,
     version_option(package_name="reduce", prog_name="reduce"),
 )
@@ -131,6 +144,7 @@ segment = together(
     option("--tags", is_flag=True, help="Write each word as word/TAG."),
     lines_option,
     choice("--format", "text|jsonl|json", "text gives only the sentences.  [default: as -o or the input]"),
+    output_option,
     corpus_options,
 )
 train_lm = together(

@@ -39,6 +39,12 @@ class LineReader:
         """Whether its copy in UTF-8 needs a byte-order mark: it opened with one, or is in another encoding."""
         return self._decoder.encoding is not self._unmarked or self._unmarked.codec_info.name not in ("utf-8", "ascii")
 
+    @property
+    def saved_as(self) -> tuple[str, bool]:
+        """Once it has been read, its encoding and whether it opened with a byte-order mark."""
+        encoding = self._decoder.encoding or self._unmarked
+        return encoding.codec_info.name, encoding is not self._unmarked
+
     def __iter__(self) -> Iterator[list[str]]:
         try:
             with self.source.open() as stream:

@@ -35,7 +35,7 @@ def promised_format(path: StrPath | None) -> str | None:
 
 def check_name(path: StrPath | None, format: str) -> None:
     promised = promised_format(path)
-    if promised not in (None, format):
+    if promised not in (None, format) and not {promised, format} <= {*SUBTITLES}:
         suffix = format if format in _PROMISES.values() else "txt"
         other = ", or give --format html" if promised == "html" else ""
         raise InputError(f"{path}: {format} is not converted to {promised}; end its name with .{suffix}{other}")

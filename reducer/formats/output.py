@@ -21,9 +21,9 @@ CHECKPOINT_SECONDS = 0.5
 WORTH_KEEPING = 100  # records of a run that cannot be resumed
 
 
-def encode(text: str, path: str | None) -> bytes:
+def encode(text: str, path: str | None, encoding: str = "utf-8") -> bytes:
     """Text as it is written to `path`. Half a surrogate pair, which only JSON can bring, becomes its escape again."""
-    return pack(path or "", text.encode("utf-8", "backslashreplace"))
+    return pack(path or "", text.encode(encoding, "backslashreplace"))
 
 
 def is_file(path: str | None) -> bool:

@@ -10,7 +10,7 @@ from lm.errors import InputError
 from reducer.formats import documents, jsonl, sniffing, subtitles, table, text
 from reducer.formats.block import Block, refuse
 from reducer.formats.decoding import LineReader
-from reducer.formats.sources import SUBTITLES, TABLES, Source, find_sources
+from reducer.formats.sources import SUBSTATION, SUBTITLES, TABLES, Source, find_sources
 
 
 def read_texts(
@@ -61,6 +61,8 @@ def open_source(source: Source, field: str, encoding: str, on_read: Callable[[in
         format = sniffing.text_format(opening, field)
     elif format in ("jsonl", "json"):
         format = sniffing.json_format(opening)
+    elif format in SUBTITLES and {format, found := subtitles.format_of(opening) or format} != {*SUBSTATION}:
+        format = found
     reader.source = replace(source, format=format)
     return Opened(reader, format, opening, chain([opening] if opening else [], rest))
 

@@ -35,8 +35,8 @@ def json_format(lines: Sequence[str]) -> str:
 def text_format(lines: Sequence[str], field: str) -> str:
     """What text that opens with these lines really is."""
     head = _head(lines)
-    if subtitles.looks_like(lines):
-        return "vtt" if head[0].lstrip().startswith("WEBVTT") else "srt"
+    if format := subtitles.format_of(lines):
+        return format
     if _PAGE.match("".join(head)):
         return "html"
     if _JSON.match("".join(head)):

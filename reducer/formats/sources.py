@@ -22,14 +22,15 @@ FORMATS = {
     **dict.fromkeys([".tsv", ".tab"], "tsv"),
 }
 TABLES = ("csv", "tsv")
-SUBTITLES = ("srt", "vtt")  # read only when named, since those in a folder could not be written as one file
-DOCUMENTS = {  # and so are these
+SUBSTATION = ("ass", "ssa")
+SUBTITLES = ("srt", "vtt", *SUBSTATION)
+DOCUMENTS = {  # read only when named, since those in a folder could not be written as one file
     **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
 }
 TEXTS = ("text", "markdown", "html")  # which can follow each other in one output
 REFUSED = {
-    **dict.fromkeys([".ass", ".ssa", ".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
+    **dict.fromkeys([".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
     **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "this archive is not supported; unpack it"),
@@ -70,6 +71,14 @@ def find_sources(paths: StrPath | Iterable[StrPath], input_format: str | None = 
         else:
             sources.append(_file(path, input_format))
     return sources
+
+
+def find_subtitles(folder: str) -> list[str]:
+    return [file for file in _walk(Path(folder)) if plain_suffix(file)[1:] in SUBTITLES]
+
+
+def holds_only_subtitles(folder: str) -> bool:
+    return bool(find_subtitles(folder)) and not any(plain_suffix(file) in FORMATS for file in _walk(Path(folder)))
 
 
 def _file(path: str, input_format: str | None) -> Source:

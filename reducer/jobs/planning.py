@@ -9,7 +9,7 @@ from reducer.formats.block import Block
 from reducer.formats.naming import JSON_FORMATS, check_name, promised_format
 from reducer.formats.reading import Opened, blocks_of, open_source
 from reducer.formats.sniffing import NAMELESS_TABLE
-from reducer.formats.sources import TEXTS, Source
+from reducer.formats.sources import SUBTITLES, TEXTS, Source
 from reducer.jobs.job import Job, check_alike
 
 
@@ -62,5 +62,7 @@ def read_input(
             yield from blocks_of(each, [field], unwrap=not job.lines, followed=followed, shaped=shaped, marks=marks)
 
     marks = job.keeps_shape and destination is not None and len(sources) == 1
+    if not chosen and first.format in SUBTITLES and promised_format(destination) in SUBTITLES:
+        return promised_format(destination) or first.format, blocks()
     # As an output, "html" is the page of cuts.
     return chosen or ("text" if first.format in TEXTS else first.format), blocks()

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
 from reducer.budget import Budget
-from reducer.formats.sources import DOCUMENTS, SUBTITLES, TABLES
+from reducer.formats.sources import DOCUMENTS, SUBSTATION, SUBTITLES, TABLES
 from reducer.formats.subtitles import SubtitleBlock
 from reducer.formats.table import TableBlock
 from reducer.formats.text import TextBlock
 from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, formats_of, name_notes, texts_of
 from reducer.result import Result
-from reducer.subtitles.cues import ReducedCue, Screen
+from reducer.subtitles.cues import DEFAULT_EXTEND, ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
 from reducer.text.wrapping import join
-from reducer.views import page
+from reducer.views import page, report
 from reducer.views.diff import diff
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Reducing(Job):
     device: str = "auto"
     effort: str = "auto"
     colour: bool = False  # the output is a terminal that shows it
-    to_file: bool = False
+    reports: bool = False
     keeps_shape = True
 
     @property
@@ -73,36 +73,50 @@ class Reducing(Job):
         pieces: list[str] = []
         counts: Counter[str] = Counter()
         notes: list[str] = []
+        rows, encoding = [], "utf-8"
         # Subtitles are reduced a file at a time, and other blocks together.
         for _, blocks in groupby(batch, lambda pair: isinstance(pair[0], SubtitleBlock) and id(pair[0])):
             some = list(blocks)
             (block, parsed), texts, levels = some[0], texts_of(some), self._levels()
-            versions = dict(zip(levels, self._reduce(some, list(levels.values())), strict=True))
+            versions = dict(zip(levels, self._reduce(some, list(levels.values()), output_format), strict=True))
             results = versions[self._opening_level()]
             reductions = list(map(_plain, results)) if isinstance(block, SubtitleBlock) else [r.text for r in results]
             counts.update(characters=sum(map(len, texts)), characters_kept=sum(map(len, reductions)))
             if isinstance(block, SubtitleBlock):
                 counts.update([cue.status for cue in results])
-                counts.update(cues=len(results), shortened=sum(bool(cue.cuts) for cue in results))
+                counts.update([action for cue in results for action in cue.actions], cues=len(results))
                 pairs = zip(parsed.records, results, strict=True)
-                notes += [f"{block.place(record)}: {cue.problem}" for record, cue in pairs if cue.problem]
+                notes += [
+                    f"{block.place(record)}: {cue.problem}" for record, cue in pairs if cue.problem
+                ] + block.strays
+                rows += report.rows(block.name, parsed.records, results) if self.reports else []
+            elif self.reports:
+                raise InputError("--report is for subtitles; for text, see --format diff")
             else:
                 statuses = Counter(chain.from_iterable([result.statuses for result in results]))
                 counts.update(statuses, sentences=statuses.total())
             if output_format == "html":
                 pieces += self._page_records(texts, formats_of(some), versions)
+            elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
+                text, encoding = block.as_subtitles(results, output_format, notes)
+                pieces.append(text)
             else:
                 pieces += self._write(some, results, reductions, output_format, notes)
-        return Done("".join(pieces), counts, notes)
+        return Done("".join(pieces), counts, notes, rows, encoding)
 
-    def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]]) -> list[Any]:
+    def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]], output_format: str) -> list[Any]:
         (block, parsed), lengths = batch[0], [limits | {"lines": self.lines} for limits in lengths]
         if isinstance(block, SubtitleBlock):
-            return self._reducer().cue_versions([record.cue for record in parsed.records], lengths)
+            cues, step = [record.cue for record in parsed.records], 0.001
+            if {block.format, output_format} & {*SUBSTATION}:
+                step = 0.01
+            if output_format in SUBSTATION and block.format not in SUBSTATION:  # fit them as they will be written
+                cues = [cue._replace(start=round(cue.start, 2), end=round(cue.end, 2)) for cue in cues]
+            return self._reducer().cue_versions(cues, [_in_a_file(limits, step) for limits in lengths])
         for name in _ON_SCREEN:
             if name in self.limits:
                 raise InputError(
-                    f"--{name.replace('_', '-')} is for SRT or WebVTT subtitles; for text, see --max-chars"
+                    f"--{name.replace('_', '-')} is for SRT, WebVTT or ASS subtitles; for text, see --max-chars"
                 )
         return self._reducer().versions(texts_of(batch), lengths, format=formats_of(batch))
 
@@ -126,8 +140,6 @@ class Reducing(Job):
                 for text, result in zip(parsed.columns[0], own, strict=True):
                     show = functools.partial(self._diff, text, isinstance(block, TextBlock) and count == 1)
                     yield (show(result) if count == 1 else _side_by_side(result, show)) + "\n"
-            elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
-                yield block.as_subtitles(parsed, [cue.text for cue in own], keep_mark=self.to_file)
             elif isinstance(block, TableBlock) and output_format in TABLES:
                 columns = _columns(own, count, block.number_cell)
                 notes += name_notes(block, parsed, columns)
@@ -145,7 +157,7 @@ class Reducing(Job):
 
     def _levels(self) -> dict[str, dict[str, Any]]:
         """The limits at each position of a page's slider, and those that were asked for."""
-        rest = {name: value for name, value in self.limits.items() if name not in _LENGTHS}
+        rest = {name: value for name, value in self.limits.items() if name not in (*_LENGTHS, "extend")}
         levels = {str(level): rest | {"ratio": level / 100} for level in page.LEVELS if self.format == "html"}
         return levels | {self._opening_level(): self.limits}
 
@@ -161,6 +173,12 @@ class Reducing(Job):
             return _load(self.model, self.method, self.lm, self.device, self.effort, changed)
 
 
+def _in_a_file(limits: dict[str, Any], time_step: float) -> dict[str, Any]:
+    """The command writes whole cues, so unlike a caller of `reduce_cues` it need not ask before they change."""
+    extend = DEFAULT_EXTEND if "max_cps" in limits else 0
+    return {"extend": extend, "move_words": True, "rewrap": limits.get("ratio") != 1, "time_step": time_step} | limits
+
+
 def _plain(cue: ReducedCue) -> str:
     return shown_on_one_line(cue.text)
 
@@ -168,7 +186,8 @@ def _plain(cue: ReducedCue) -> str:
 def _record(result: Result | ReducedCue, alternatives: bool) -> dict[str, Any]:
     if isinstance(result, Result):
         return result.record(alternatives=alternatives)
-    return {"reduced": _plain(result), "cuts": result.cuts, "status": result.status, "risk": result.risk}
+    record = {"reduced": _plain(result), "cuts": result.cuts, "status": result.status, "risk": result.risk}
+    return record | {"new_end": result.end, "actions": result.actions}
 
 
 def _side_by_side(result: Result, show: Callable[[Result], str] = attrgetter("text")) -> str:

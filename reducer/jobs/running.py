@@ -48,7 +48,9 @@ class Summary:
         counts = self.counts
         parts = [_count(counts["records"], "record"), _count(counts["sentences"], "sentence")]
         if counts["cues"] == counts["records"] > 0:
-            parts = [_count(counts["cues"], "cue"), f"{counts['shortened']:,} shortened"]
+            parts = [_count(counts["files"], "file")] * bool(counts["files"]) + [_count(counts["cues"], "cue")]
+            parts += [f"{counts[done]:,} {done}" for done in ("extended", "moved", "rewrapped") if counts[done]]
+            parts.append(f"{counts['cut']:,} shortened")
         if counts["characters"]:
             parts.append(f"{counts['characters_kept'] / counts['characters']:.0%} of characters kept")
         parts += [f"{counts[status]:,} {status}" for status in _FLAGS if counts[status]]
@@ -64,6 +66,7 @@ class Outcome(NamedTuple):
     counts: Counter[str]
     problems: list[str]
     notes: Sequence[str]
+    rows: Sequence[list[str]]
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,12 @@ class Work:
         problems: list[str] = []
         batch = [(block, block.parse(problems.append)) for block in blocks]
         check_problems(problems, self.skip_bad)
-        text, counts, notes = self.job(batch, "jsonl" if self.output_format == "json" else self.output_format)
+        format = "jsonl" if self.output_format == "json" else self.output_format
+        text, counts, notes, rows, encoding = self.job(batch, format)
         if self.output_format == "json":
             text = text.replace("\n", ",\n").removesuffix(",\n")
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
-        return Outcome(output.encode(text, self.destination), counts, problems, notes)
+        return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
 
 
 def run(
@@ -99,6 +103,7 @@ def run(
     scheduler: str | None = None,
     resume: bool = False,
     progress: bool = False,
+    report: list[list[str]] | None = None,
 ) -> Summary:
     """Write the job's output for `paths` to `destination`, or standard output. How it is run never alters a byte."""
     started = time.perf_counter()
@@ -124,7 +129,9 @@ def run(
         head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
         said: set[str] = set()
         with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
-            for data, counts, problems, notes in outcomes:
+            for data, counts, problems, notes, rows in outcomes:
+                if report is not None:
+                    report += rows
                 log_skipped(problems)
                 for note in notes:
                     if note not in said:

@@ -18,46 +18,92 @@ from reducer.task import Task
 from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import Selection, tidied
 
+CUE_RISK = 0.2  # the most that is taken to make a cue slow enough, unless the user gives a limit
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 
 
 def select_in_slots(
-    method: Method, tasks: Sequence[Task], starts: np.ndarray, limits: Sequence[np.ndarray], firmness: Sequence[str]
+    method: Method,
+    tasks: Sequence[Task],
+    starts: np.ndarray,
+    limits: Sequence[np.ndarray],
+    firmness: Sequence[str],
+    staying: np.ndarray,
 ) -> Iterator[Selection]:
     """For each of some budgets on one batch. A slot runs from one of `starts` to the next; -1 leaves it whole.
 
     A limit that is "loose" or "pressing" is passed rather than make a doubtful sentence, and a "hard" one only rather
-    than make a broken one. All but the loose get a second opinion. Quotation marks stay, as they do in all subtitles.
+    than make a broken one. Under a pressing limit, a slot either fits or stays whole. All but the loose get a second
+    opinion. The words that are marked `staying` are never cut, nor are quotation marks.
     """
     batch, every = tasks[0].batch, np.arange(len(tasks[0].wholes))
-    assessment = method.assessor and Assessment(method.assessor, batch)
+    assessment, sizes = method.assessor and Assessment(method.assessor, batch), np.diff(batch.bounds)
     for task, scores, own, firm in zip(tasks, method.scores(tasks, every), limits, firmness, strict=True):
         (slots, fixed), opinions = _place(task, starts, own), [scores.hazards]
-        fill = partial(_fill, task, slots, scores.tuning.costs, firm == "hard")
+        fill, fixed = partial(_fill, task, slots, scores.tuning.costs, firm), fixed | staying
+        most = 1.0 if (most := method.risk_limit(task)) is None else most
+        if firm == "pressing" and task.budget.max_risk is None and method.flags_unasked:
+            most = CUE_RISK
         lattice = requiring(scores.lattice(every), fixed)
         kept = fill(lattice)
         if method.second and firm != "loose":
             risky = is_risky(find_doubts(task, opinions, kept), task.budget)[task.piece_sentences]
-            overrun = np.bincount(slots.number, slots.length * kept)[slots.number] > slots.limit
-            if (risky := risky | (sum_runs(overrun & ~fixed, task.bounds) > 0)).any():
+            if (risky := risky | (sum_runs((_spare(slots, kept) < 0)[slots.number] & ~fixed, task.bounds) > 0)).any():
                 second = method.second().score(task, every[risky])
                 lattice.arcs[risky.repeat((np.diff(task.bounds) + 2) ** 2)] = second.lattice(every[risky]).arcs
                 require(lattice, fixed)
                 kept, opinions = fill(lattice), [*opinions, second.hazards]
         while True:
-            status = np.where(batch.is_foreign, FOREIGN, OK)
             doubts = assessment.doubts(kept) if assessment else find_doubts(task, opinions, kept)
-            status = flagged(status, doubts, 1.0 if (most := method.risk_limit(task)) is None else most)
-            if firm == "hard" or assessment or DOUBTFUL not in status:
+            status = flagged(np.where(batch.is_foreign, FOREIGN, OK), doubts, most)
+            doubtful = (status == DOUBTFUL) & (firm != "hard" and not assessment)
+            given_up = doubtful.repeat(sizes)
+            if firm == "pressing":
+                given_up = _hopeless(slots, kept, fixed, batch.bounds, doubts, doubtful)
+            if not (given_up & ~fixed).any():
                 break
-            require(lattice, (status == DOUBTFUL).repeat(np.diff(batch.bounds)))
+            require(lattice, fixed := fixed | given_up)
             kept = fill(lattice)
         yield Selection(kept, status, [method.scorer.name] * len(status), doubts)
 
 
-def _fill(task: Task, slots: Slots, costs: Costs, hard: bool, lattice: Lattice) -> np.ndarray:
+def _spare(slots: Slots, kept: np.ndarray) -> np.ndarray:
+    """For each slot's number, the length that it has left."""
+    spare = -np.bincount(slots.number, slots.length * kept)
+    spare[slots.number] += slots.limit
+    return spare
+
+
+def _hopeless(
+    slots: Slots, kept: np.ndarray, fixed: np.ndarray, bounds: np.ndarray, doubts: np.ndarray, doubtful: np.ndarray
+) -> np.ndarray:
+    """The words of the slots that are cut in vain, or that have a doubtful sentence's riskiest cut."""
+    in_vain = (_spare(slots, kept) < 0) & (np.bincount(slots.number, ~kept & ~fixed) > 0)
+    words = in_vain[slots.number]
+    # A sentence that gets some words back is judged again first.
+    for sentence in np.flatnonzero(doubtful & (sum_runs(words & ~kept, bounds) == 0)).tolist():
+        cut = slice(doubts["first"][sentence], doubts["end"][sentence])
+        cut = slice(*bounds[sentence : sentence + 2]) if fixed[cut].all() else cut
+        in_vain[slots.number[cut]] = True
+    return in_vain[slots.number]
+
+
+def _put_back(slots: Slots, bounds: np.ndarray, kept: np.ndarray) -> None:
+    """Undo each cut that its slots have room for, the longest first. The other cuts' arcs stay as they are."""
+    cut, spare = np.flatnonzero(~kept), _spare(slots, kept)
+    runs = np.split(cut, np.flatnonzero((np.diff(cut) > 1) | np.isin(cut[1:], bounds)) + 1) if len(cut) else []
+    for run in sorted(runs, key=len, reverse=True):
+        first = slots.number[run[0]]
+        needed = np.bincount(slots.number[run] - first, slots.length[run])
+        if (needed <= spare[first : first + len(needed)]).all():
+            spare[first : first + len(needed)] -= needed
+            kept[run] = True
+
+
+def _fill(task: Task, slots: Slots, costs: Costs, firmness: str, lattice: Lattice) -> np.ndarray:
     batch, unit, kept = task.batch, task.word_length, np.ones(len(task.lengths), np.bool_)
-    own_costs = SlotCosts(costs.slack / unit, min(costs.broken, 100.0) if hard else costs.cue_overrun, _EXCESS / unit)
+    overrun = min(costs.broken, 100.0) if firmness == "hard" else costs.cue_overrun
+    own_costs = SlotCosts(costs.slack / unit, overrun, _EXCESS / unit)
     passages = task.bounds.searchsorted(batch.bounds[batch.text_sentences])
     fill_slots(lattice, passages, slots, own_costs, kept)
     if (bare := lost_predicate(task, kept)).any():
@@ -67,6 +113,8 @@ def _fill(task: Task, slots: Slots, costs: Costs, hard: bool, lattice: Lattice) 
         choices = np.flatnonzero(best & batch.is_predicate & bare.repeat(np.diff(task.bounds)))
         needed[choices[np.unique(task.bounds.searchsorted(choices, "right"), return_index=True)[1]]] = True
         fill_slots(requiring(lattice, needed), passages, slots, own_costs, kept)
+    if firmness == "pressing":
+        _put_back(slots, task.bounds, kept)
     return tidied(batch, kept, keep_quotes=True)
 
 

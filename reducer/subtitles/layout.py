@@ -1,14 +1,18 @@
-"""Writing a shortened cue: its tags and marks go back among the words that are left, and those are wrapped."""
+"""Writing a cue again: its tags and marks go back among the words that are left, and those are wrapped."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from native.guards.cues import LEADS
 from reducer.prose.spans import width
 from reducer.prose.weaving import weave
 from reducer.subtitles.cues import Screen
-from reducer.subtitles.markup import shown, split_at_spaces
+from reducer.subtitles.markup import NEVER_CUT, shown, split_at_spaces
 from reducer.subtitles.passages import Placed
+from reducer.task import Task
 
 TIE = "\0"  # in place of a space at which a line should not break
 _TIED, _AFTER_COMMA, _AFTER_STOP, _NEW_LINE = 600, -250, -500, 1e9
@@ -22,11 +26,22 @@ class _Chunk:
     break_cost: int = 0  # after it
 
 
+def tie(task: Task, cells: list[str]) -> None:
+    """Mark the spaces inside a word or a label, and after a word that leads into the next."""
+    batch = task.batch
+    tied = np.ones(len(batch.tokens.end), np.bool_)
+    tied[batch.word_tokens[1:] - 1] = task.cues & LEADS != 0
+    labelled = [at for match in NEVER_CUT.finditer("\n".join(batch.texts)) for at in range(*match.span())]
+    for place in [*batch.tokens.end[tied].tolist(), *labelled]:
+        if cells[place] == " ":
+            cells[place] = TIE
+
+
 def lay_out(lines: Sequence[Placed], cells: Sequence[str], screen: Screen) -> str:
     """`cells` has what became of each character of the passage: nothing, or itself, perhaps after a space."""
     turns = _turns(lines, cells)
     wrapped = [line for turn in turns for line in _wrap(turn, screen.line_width)]
-    if len(wrapped) > screen.max_lines and len(turns) > 1:
+    if len(wrapped) > screen.max_lines and len(turns) > 1 and not any(each.line.names_speaker for each in lines):
         shared = _wrap([chunk for turn in turns for chunk in turn], screen.line_width)
         wrapped = shared if len(shared) <= screen.max_lines else wrapped
     return "\n".join(wrapped)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from reducer.prose.spans import UNSEEN, Kind, Prose, Span, show, width
@@ -10,16 +11,23 @@ _TAG = r"</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{[^
 _ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});|\\h"
 _MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
 _LINE_BREAK = re.compile(r"\n|\\N|<[bB][rR] ?/?>")
-_NOTE = r"\[[^\[\]]*\]|\([^()]*\)"
-_SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|{_NOTE}"
+# A character that one format shows and another would take for markup is held as a reference of seven digits.
+_LITERAL = re.compile(r"&#(0\d{6});")
+SOFT_BREAK = "&#0000032;"  # SubStation's \n, which shows as a space
+_BRACED = r"&#0000123;(?:(?!&#000012[35];).)*&#0000125;"
+_NOTE = rf"\[[^\[\]]*\]|\([^()]*\)|{_BRACED}"
+# What speech recognisers call a speaker: SPEAKER_00, Speaker 1, spk_0, Người nói 2.
+_LABEL = r"(?i:speaker|spk|s|unknown|person|người nói|diễn giả|giọng)[ _-]?(?:\d+|[A-Z])? ?:(?!\d)"
+NEVER_CUT = re.compile(rf"\[[^\[\]\n]*\]:?|\{{[^{{}}\n]*\}}|<\|?\w+\|?>|>>|\b{_LABEL}|\((?i:speaker)[ _]?\w+\):?")
+_SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|(?:{_NOTE}):?|{_LABEL}"
 _FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
 # The last two are the halves of a note that runs over two lines.
 _LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*")
 # The look-ahead keeps a word whole, as a possessive repeat would; those hang before Python 3.11.5.
 _NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]*(?![\w\u0300-\u036f]) ?){1,5})(?:\([^()]*\))?:(?: +|$)")
-_TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|(?<=[.!?…] )\([^()]*\))+($)?")
+_TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|{_BRACED}|(?<=[.!?…] )\([^()]*\))+($)?")
 _NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
-_NEXT_SPEAKER = re.compile(r"(?<=[.!?…] )(?=[-–—] )")
+_NEXT_SPEAKER = re.compile(rf"{_TAG}|(?<=[.!?…] )([-–—] )|(?<=\S )(>> |&gt;&gt; |\[?SPEAKER_\d)")
 
 
 class Line(NamedTuple):
@@ -47,6 +55,26 @@ def shown_on_one_line(raw: str) -> str:
     return shown(raw).replace("\n", " ")
 
 
+def as_literal(text: str, characters: re.Pattern[str]) -> str:
+    return characters.sub(lambda match: f"&#{ord(match[0]):07};", text)
+
+
+def as_written(raw: str) -> str:
+    """Undoes `as_literal`."""
+    return _LITERAL.sub(lambda match: chr(int(match[1])), raw.replace(SOFT_BREAK, "\\n"))
+
+
+def split_at_lines(raw: str) -> list[str]:
+    """The lines, with the breaks between them."""
+    return re.split(f"({_LINE_BREAK.pattern})", raw)
+
+
+def split_at_tags(raw: str) -> list[tuple[str, str]]:
+    """Each stretch without tags, and the one that follows it."""
+    pieces = re.split(f"({_TAG})", _LINE_BREAK.sub("\n", raw))
+    return list(zip(pieces[::2], [*pieces[1::2], ""], strict=True))
+
+
 def without_tags(raw: str) -> str:
     return re.sub(_TAG, "", raw)
 
@@ -60,11 +88,18 @@ def read_lines(raw: str) -> list[Line]:
     """A second speaker on the same line gets a line of their own."""
     lines, start = [], 0
     for written in _LINE_BREAK.split(raw):
-        for turn in _NEXT_SPEAKER.split(written):
+        edges = [match.start() for match in _NEXT_SPEAKER.finditer(written) if match.lastindex]
+        for turn in (written[first:end] for first, end in pairwise([0, *edges, len(written)])):
             lines.append(_read_line(turn, start))
             start += len(shown(turn))
         start += 1
     return [line for line in lines if line.words or line.lead]
+
+
+def shares_a_line(raw: str) -> bool:
+    """Whether a line that opens with one speaker's mark has another's too."""
+    parted = [line for line in _LINE_BREAK.split(raw) if any(each.lastindex for each in _NEXT_SPEAKER.finditer(line))]
+    return any(len(turns := read_lines(line)) > 1 and turns[0].names_speaker for line in parted)
 
 
 def _read_line(raw: str, start: int) -> Line:

@@ -10,6 +10,7 @@ from reducer.subtitles.markup import Line, read_lines
 _STOP = re.compile(r"[.!?][\"'”’»)\]]*$")
 _INNER_STOP = re.compile(r"[.!?] ")
 _FIRST_LETTER = re.compile(r"[^\W_]")
+_NAMED = re.compile(r"<v[ .][^<>]*>|\w[^<>:]{0,40}:|(?i:speaker)[ _]?\w+")
 # Seconds of silence that end a sentence, before a capital and before lower case.
 _PAUSE, _LONG_PAUSE = 1.5, 6.0
 _NEAR_CUES = 3
@@ -43,6 +44,7 @@ def find_passages(cues: Sequence[Cue], *, separate: bool) -> Iterator[Passage]:
         if passage:
             previous, pause = lines[number - 1], cues[number].start - cues[number - 1].end
             joined = previous and own and _runs_on(previous[-1], own[0], punctuated and pause <= _PAUSE)
+            joined = joined and _same_voice(cues[number - 1], cues[number], previous, own)
             full = len(passage) == _MOST_CUES or unstopped >= _MOST_CUES_WITHOUT_A_STOP
             if separate or full or not joined or not -_PAUSE < pause < _LONG_PAUSE:
                 yield Passage(number - len(passage), passage, text)
@@ -56,6 +58,11 @@ def find_passages(cues: Sequence[Cue], *, separate: bool) -> Iterator[Passage]:
         unstopped = 1 if any(_INNER_STOP.search(line.words + " ") for line in own) else unstopped + 1
     if passage:
         yield Passage(len(cues) - len(passage), passage, text)
+
+
+def _same_voice(before: Cue, cue: Cue, above: list[Line], lines: list[Line]) -> bool:
+    names = [_NAMED.findall("".join([line.lead for line in some]))[-1:] for some in (above, lines[:1])]
+    return (before.track, before.speaker) == (cue.track, cue.speaker) and (names[0] == names[1] or not all(names))
 
 
 def _starts_turn(before: Line, line: Line, punctuated: bool) -> bool:

@@ -12,7 +12,7 @@ def carried_lines(cues: Sequence[Cue]) -> list[bool] | None:
     carried = [own[0].strip() == before[-1].strip() != "" for before, own in zip([[""], *lines], lines, strict=False)]
     shapes = {(carries, cue.text.count("\n") + 1) for carries, cue in zip(carried, cues, strict=True)}
     rolls = (True, 2) in shapes and shapes <= {(False, 1), (True, 1), (True, 2)} and 3 * sum(carried) > len(cues)
-    return carried if rolls else None
+    return carried if rolls and all(cue.is_dialogue for cue in cues) else None
 
 
 def _parts(cues: Sequence[Cue], carried: list[bool]) -> list[tuple[str, str]]:
@@ -30,13 +30,16 @@ def rolled(cues: Sequence[Cue], carried: list[bool], lines: list[ReducedCue]) ->
     """Every cue, given what became of the `new_lines`."""
     parts, fitted = _parts(cues, carried), iter(lines)
     results, last = [], ReducedCue("", [])
-    for old, new in parts:
-        above = ReducedCue(without_tags(last.text), last.cuts) if old and last.cuts else ReducedCue(old, [])
+    for cue, (old, new) in zip(cues, parts, strict=True):
+        above = ReducedCue(old, [])
+        if old and last.cuts:
+            above = ReducedCue(without_tags(last.text), last.cuts, risk=last.risk, actions=("cut",))
         if new:
             last = next(fitted)
-            last = last._replace(text=last.text.replace("\n", " "))
             shift = len(shown(old)) + bool(old)
             cuts = above.cuts + [(start + shift, end + shift) for start, end in last.cuts]
             above = last._replace(text=f"{above.text}\n{last.text}" if old else last.text, cuts=cuts)
-        results.append(above)
+            if cuts and "cut" not in above.actions:
+                above = above._replace(actions=("cut", *above.actions))
+        results.append(above._replace(start=cue.start, end=cue.end))
     return results

@@ -1,0 +1,87 @@
+"""Moving a few words of a sentence from a fast cue to a neighbour that has room."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from reducer.prose.spans import Prose, width
+from reducer.subtitles.cues import TOUCHING, Cue
+from reducer.subtitles.limits import Limits
+from reducer.subtitles.markup import shown
+from reducer.subtitles.passages import Passage, Placed
+
+_MOST_CHARS = 20
+_STILL_FAST, _MOVE, _OFF_A_PAUSE = 1000, 10, 15  # and each character that moves costs 1
+_PAUSES = ",;:"
+_NEVER_PASSED = re.compile(r"[.!?…\[\]()\"“”«»]")
+
+
+def move_words(
+    passage: Passage, cells: Sequence[str], cues: Sequence[Cue], free: Sequence[bool], limits: Limits
+) -> list[list[Placed]]:
+    """Each cue's lines, such that the most cues fit. A cue that gives or takes a word always fits.
+
+    `cells` has the passage's characters, with a space only where a line may break. Only `free` cues take part.
+    """
+    own, screen = passage.cues, limits.screen
+    # For each boundary, how far it may shift, and the cost of that.
+    shifts = [{0: 0}] * (len(own) + 1)
+    for at in range(1, len(own)):
+        if free[at - 1] and free[at] and _may_trade(cues[at - 1], cues[at], own[at - 1], own[at]):
+            shifts[at] = _shifts(passage.text, cells, own[at - 1][-1], own[at][0])
+
+    best: dict[int, tuple[int, list[int]]] = {0: (0, [0])}
+    for cue, lines, choices in zip(cues, own, shifts[1:], strict=True):
+        size = width(" ".join([each.line.words for each in lines]))
+        most, fast, paths = limits.most(cue), limits.is_too_long(cue), []
+        # It takes no more than can be wrapped, and it is read without the space at which it is.
+        most += most >= screen.line_width and screen.max_lines > 1
+        most = min(most, max(size, screen.max_lines * screen.line_width - (screen.max_lines - 1) * _MOST_CHARS // 2))
+        for before, (cost, path) in best.items():
+            for after, price in choices.items():
+                if not (before or after):
+                    paths.append((cost + _STILL_FAST * fast, [*path, after]))
+                    continue
+                moved = [each.line.words for each in _shifted(passage.text, lines, before, after)]
+                if len(" ".join(moved).split()) > 1 and all(moved) and width(" ".join(moved)) <= most:
+                    paths.append((cost + price, [*path, after]))
+        best = {path[-1]: (cost, path) for cost, path in sorted(paths, reverse=True)}
+    return [
+        _shifted(passage.text, lines, before, after) if before or after else lines
+        for lines, (before, after) in zip(own, pairwise(best[0][1]), strict=True)
+    ]
+
+
+def _may_trade(first: Cue, second: Cue, above: list[Placed], below: list[Placed]) -> bool:
+    """Whether one voice surely goes on, in the same tags."""
+    if not (above and below and -1e-6 <= second.start - first.end <= TOUCHING and below[0].line.words[:1].islower()):
+        return False
+    lead, trail = above[0].line.lead, below[-1].line.trail
+    lines = [each.line for each in (*above, *below)]
+    return (
+        (below[0].line.lead, above[-1].line.trail) == (lead, trail)
+        and not shown(lead + trail)
+        and not any(each.new_turn and each.line.names_speaker for each in (*above, *below))
+        and all(not line.prose.spans and line.lead in ("", lead) and line.trail in ("", trail) for line in lines)
+    )
+
+
+def _shifts(text: str, cells: Sequence[str], above: Placed, below: Placed) -> dict[int, int]:
+    edge, shifts = below.start - 1, {0: 0}
+    for at in range(above.start + 1, below.start + len(below.line.words) - 1):
+        words = text[min(at, edge) : max(at, edge)]
+        if at == edge or cells[at] != " " or width(words) > _MOST_CHARS or _NEVER_PASSED.search(text[at - 1] + words):
+            continue
+        if text[at - 1] != " " and text[at + 1].isalnum():
+            at_pause, was_at_pause = text[at - 1] in _PAUSES, text[edge - 1] in _PAUSES
+            shifts[at - edge] = _MOVE + (0 if at_pause else width(words) + _OFF_A_PAUSE * was_at_pause)
+    return shifts
+
+
+def _shifted(text: str, lines: list[Placed], before: int, after: int) -> list[Placed]:
+    shifted = []
+    for number, (line, start, new_turn) in enumerate(lines):
+        first, end = start + before * (number == 0), start + len(line.words) + after * (number == len(lines) - 1)
+        words = text[first:end]
+        shifted.append(Placed(line._replace(source=words, prose=Prose(0, len(words), words)), first, new_turn))
+    return shifted
