@@ -91,7 +91,8 @@ def _as_markup(text: str) -> str:
 
 def _aside_styles(events: list[Located]) -> set[str]:
     """Those with a telling name, and those whose lines are nearly all placed or faded, unless no other has more."""
-    plain, fancy = defaultdict(set), defaultdict(set)
+    plain: dict[str, set[str]] = defaultdict(set)
+    fancy: dict[str, set[str]] = defaultdict(set)
     for event in events:
         is_plain = event.cue.is_dialogue and not _FADE.search(event.cue.text)
         (plain if is_plain else fancy)[event.style].add(_BLOCK.sub("", event.cue.text))

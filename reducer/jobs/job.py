@@ -105,7 +105,9 @@ def check_alike(first: Source, other: Source) -> None:
         advice = "choose one output with --format text or --format jsonl"
         raise InputError(f"{first.name} is {first.format} but {other.name} is {other.format}; {advice}")
     if other.format in SUBTITLES:
-        raise InputError(f"{first.name} and {other.name} cannot share one file; name a folder with -o")
+        raise InputError(
+            f"{first.name} and {other.name} cannot share one file; reduce them one at a time, or name a folder with -o"
+        )
 
 
 def name_notes(block: Block, parsed: Parsed, names: Iterable[str]) -> list[str]:

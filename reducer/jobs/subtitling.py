@@ -172,7 +172,8 @@ def _sources(paths: Sequence[str], input_format: str | None, skipping: str = "")
 
 
 def _destinations(sources: list[tuple[Source, str]], folder: str) -> list[tuple[Source, str]]:
-    inputs, taken = {os.path.realpath(source.path) for source, _ in sources}, {}
+    inputs = {os.path.realpath(source.path) for source, _ in sources}
+    taken: dict[str, Source] = {}
     for source, name in sources:
         destination = os.path.join(folder, name)
         if source.status is None:

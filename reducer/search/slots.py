@@ -9,7 +9,6 @@ from native.search.lattice import Lattice, require, requiring
 from native.search.slots import SlotCosts, Slots, fill_slots
 from native.search.viterbi import viterbi
 from native.text import kinds
-from reducer.model.saved import Costs
 from reducer.result import DOUBTFUL, FOREIGN, OK
 from reducer.search.doubts import Assessment, find_doubts, flagged
 from reducer.search.method import Method, is_risky
@@ -18,7 +17,7 @@ from reducer.task import Task
 from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import Selection, tidied
 
-CUE_RISK = 0.2  # the most that is taken to make a cue slow enough, unless the user gives a limit
+CUE_RISK = 0.1  # the most that is taken to make a cue slow enough, unless the user gives a limit
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 
 
@@ -40,7 +39,12 @@ def select_in_slots(
     assessment, sizes = method.assessor and Assessment(method.assessor, batch), np.diff(batch.bounds)
     for task, scores, own, firm in zip(tasks, method.scores(tasks, every), limits, firmness, strict=True):
         (slots, fixed), opinions = _place(task, starts, own), [scores.hazards]
-        fill, fixed = partial(_fill, task, slots, scores.tuning.costs, firm), fixed | staying
+        costs, fixed = scores.tuning.costs, fixed | staying
+        # Where the risk will say which cuts are too dear, the search itself gives up only on a broken sentence.
+        insists = firm == "hard" or (firm == "pressing" and method.flags_unasked and not assessment)
+        overrun = min(costs.broken, 100.0) if insists else costs.cue_overrun
+        unit = task.word_length
+        fill = partial(_fill, task, slots, SlotCosts(costs.slack / unit, overrun, _EXCESS / unit), firm == "pressing")
         most = 1.0 if (most := method.risk_limit(task)) is None else most
         if firm == "pressing" and task.budget.max_risk is None and method.flags_unasked:
             most = CUE_RISK
@@ -100,20 +104,18 @@ def _put_back(slots: Slots, bounds: np.ndarray, kept: np.ndarray) -> None:
             kept[run] = True
 
 
-def _fill(task: Task, slots: Slots, costs: Costs, firmness: str, lattice: Lattice) -> np.ndarray:
-    batch, unit, kept = task.batch, task.word_length, np.ones(len(task.lengths), np.bool_)
-    overrun = min(costs.broken, 100.0) if firmness == "hard" else costs.cue_overrun
-    own_costs = SlotCosts(costs.slack / unit, overrun, _EXCESS / unit)
+def _fill(task: Task, slots: Slots, costs: SlotCosts, sparing: bool, lattice: Lattice) -> np.ndarray:
+    batch, kept = task.batch, np.ones(len(task.lengths), np.bool_)
     passages = task.bounds.searchsorted(batch.bounds[batch.text_sentences])
-    fill_slots(lattice, passages, slots, own_costs, kept)
+    fill_slots(lattice, passages, slots, costs, kept)
     if (bare := lost_predicate(task, kept)).any():
         # Each of these is tried again with the first predicate of its best reduction of any length.
         best, needed = np.zeros((2, len(kept)), np.bool_)
         viterbi(lattice, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), best)
         choices = np.flatnonzero(best & batch.is_predicate & bare.repeat(np.diff(task.bounds)))
         needed[choices[np.unique(task.bounds.searchsorted(choices, "right"), return_index=True)[1]]] = True
-        fill_slots(requiring(lattice, needed), passages, slots, own_costs, kept)
-    if firmness == "pressing":
+        fill_slots(requiring(lattice, needed), passages, slots, costs, kept)
+    if sparing:
         _put_back(slots, task.bounds, kept)
     return tidied(batch, kept, keep_quotes=True)
 

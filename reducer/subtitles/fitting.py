@@ -38,7 +38,7 @@ def find_problems(cues: Sequence[Cue], limits: Limits) -> list[ReducedCue]:
     own = cues if carried is None else new_lines(cues, carried)
     results = _unchanged(own)
     for subtitle in find_subtitles(own):
-        for number, result in _results(own, subtitle, Edit(subtitle.cue), limits._replace(screen=screen), "\n"):
+        for number, result in _results(own, subtitle, Edit(subtitle.cue, True), limits._replace(screen=screen), "\n"):
             results[number] = result
     return results if carried is None else rolled(cues, carried, results)
 
@@ -79,7 +79,7 @@ def _results(
     if new.end > old.end and not (edit.cuts or edit.moved):
         new = new._replace(end=max(min(needed_end(new, limits), new.end), old.end))
     layout = limits.layout_problem(new.text) if edit.lines or limits.screen.rewrap else ""
-    problem = "; ".join(filter(None, [limits.length_problem(new), layout]))
+    problem = "; ".join(filter(None, [limits.length_problem(new, tried=not edit.is_held), layout]))
     status = ("foreign" if edit.status == "foreign" else "over") if problem else edit.status
     problem, speeds = problem or _DOUBTS.get(status, ""), (speed(old), speed(new))
 

@@ -36,14 +36,14 @@ class Limits(NamedTuple):
     def is_too_long(self, cue: Cue) -> bool:
         return self.length(cue.text) > self.most(cue)
 
-    def length_problem(self, cue: Cue) -> str:
+    def length_problem(self, cue: Cue, *, tried: bool = True) -> str:
         if not (self.screen.max_cps or self.hard) or not self.is_too_long(cue):
             return ""
         if self.hard:
-            return f"too long, at {self.length(cue.text)} {'words' if self.in_words else 'characters'}"
+            return f"{'still ' * tried}has {self.length(cue.text)} {'words' if self.in_words else 'characters'}"
         if cue.end <= cue.start:
             return "ends no later than it starts"
-        return f"too fast, at {speed(cue)} characters a second"
+        return f"{'still ' * tried}too fast, at {speed(cue)} characters a second"
 
     def layout_problem(self, raw: str) -> str:
         lines, screen = list(filter(None, map(str.strip, shown(raw).split("\n")))), self.screen

@@ -11,7 +11,7 @@ from reducer.subtitles.markup import shown
 from reducer.subtitles.passages import Passage, Placed
 
 _MOST_CHARS = 20
-_STILL_FAST, _MOVE, _OFF_A_PAUSE = 1000, 10, 15  # and each character that moves costs 1
+_STILL_FAST, _MOVE = 1000, 10  # and each character that moves costs 1, unless it ends at a pause
 _PAUSES = ",;:"
 _NEVER_PASSED = re.compile(r"[.!?…\[\]()\"“”«»]")
 
@@ -72,9 +72,11 @@ def _shifts(text: str, cells: Sequence[str], above: Placed, below: Placed) -> di
         words = text[min(at, edge) : max(at, edge)]
         if at == edge or cells[at] != " " or width(words) > _MOST_CHARS or _NEVER_PASSED.search(text[at - 1] + words):
             continue
-        if text[at - 1] != " " and text[at + 1].isalnum():
-            at_pause, was_at_pause = text[at - 1] in _PAUSES, text[edge - 1] in _PAUSES
-            shifts[at - edge] = _MOVE + (0 if at_pause else width(words) + _OFF_A_PAUSE * was_at_pause)
+        # A number keeps its unit, and a cue that ended at a pause still does.
+        if text[at - 1] in _PAUSES:
+            shifts[at - edge] = _MOVE
+        elif text[edge - 1] not in _PAUSES and text[at - 1] not in " 0123456789" and text[at + 1].isalpha():
+            shifts[at - edge] = _MOVE + width(words)
     return shifts
 
 

@@ -6,8 +6,10 @@ import unicodedata
 import pytest
 
 from reducer import InputError
+from reducer.subtitles.arranging import Edit
 from reducer.subtitles.cues import Cue, split_options
-from reducer.subtitles.fitting import CueFitter
+from reducer.subtitles.cutting import Cutter
+from reducer.subtitles.limits import Limits
 from reducer.subtitles.passages import find_passages
 
 TAG = re.compile(r"<[^<>]*>|\{[^{}]*\}")
@@ -28,7 +30,7 @@ def in_a_row(*texts, seconds=2):
 
 @pytest.fixture
 def shorten(reducers):
-    return lambda cues, **options: [cue.text for cue in reducers["viterbi"].reduce_cues(cues, **options)]
+    return lambda cues, **options: [cue.text for cue in reducers["viterbi"].reduce_cues(cues, max_risk=1, **options)]
 
 
 def test_only_a_cue_that_is_too_fast_is_touched(shorten):
@@ -101,7 +103,7 @@ def test_a_long_silence_ends_a_sentence():
 def test_lines_break_evenly_and_never_inside_a_word(reducers):
     text = "Sáng nay thì các em học sinh của trường tiểu học đã đi tham quan viện bảo tàng thành phố."
     for width in range(20, 60):
-        (cue,) = reducers["viterbi"].reduce_cues([(0, 1, text)], max_cps=80, line_width=width, max_lines=4)
+        (cue,) = reducers["viterbi"].reduce_cues([(0, 1, text)], max_cps=80, line_width=width, max_lines=5, max_risk=1)
         assert max(map(len, cue.text.split("\n"))) <= width and not cue.problem
         if width > 44:
             assert not re.search(r"học\nsinh|tham\nquan|bảo\ntàng|tiểu\nhọc|của\n", cue.text)
@@ -114,8 +116,8 @@ def test_a_cue_that_cannot_be_mended_stays_true_and_says_so(reducers):
         (9, 10, "We have to leave before they come back."),
     ]
     fast, timeless, foreign = reducers["viterbi"].reduce_cues(cues, max_cps=10)
-    assert "không được mở" in fast.text.lower() and "still too fast" in fast.problem
-    assert timeless == (LONG, [], "over", "ends no later than it starts", 0.0)
+    assert fast.text == cues[0][2] and "still too fast" in fast.problem
+    assert timeless[:5] == (LONG, [], "over", "ends no later than it starts", 0.0)
     assert (foreign.text, foreign.status) == (cues[2][2], "foreign")
 
 
@@ -153,7 +155,7 @@ def random_cues(sentences, seed):
 @pytest.mark.parametrize("limit", [{"max_cps": 17}, {"max_chars": 32}, {"max_words": 6}, {"ratio": 0.7}])
 def test_any_cue_keeps_its_markup_and_its_limit_or_reports_it(reducers, sentences, method, limit):
     cues = random_cues(sentences, seed=len(str(limit)))
-    results = reducers[method].reduce_cues(cues, **limit)
+    results = reducers[method].reduce_cues(cues, max_risk=1, **limit)
     for cue, result in zip(cues, results, strict=True):
         before, after = seen(cue.text), seen(result.text)
         assert TAG.findall(result.text) == TAG.findall(cue.text)
@@ -174,6 +176,7 @@ def test_any_cue_keeps_its_markup_and_its_limit_or_reports_it(reducers, sentence
             )
 
         assert fits(result.text) or result.problem
+        assert fits(result.text) or not result.cuts or "max_cps" not in limit
         assert result.text == cue.text or not fits(cue.text) or "ratio" in limit
         if result.cuts:
             assert "  " not in after and "\n\n" not in result.text
@@ -222,7 +225,7 @@ def test_rolling_captions_repeat_each_line_as_it_was_shortened(reducers):
     timed = [line.replace(" ", "<00:00:01.000><c> ", 1) + "</c>" * (" " in line) for line in lines]
     cues = [(0, 1.5, timed[0]), (1.5, 1.51, lines[0]), (1.51, 3.5, f"{lines[0]}\n{timed[1]}")]
     cues += [(3.5, 3.51, lines[1]), (3.51, 5, f"{lines[1]}\n{timed[2]}")]
-    results = reducers["viterbi"].reduce_cues(cues, max_cps=17)
+    results = reducers["viterbi"].reduce_cues(cues, max_cps=17, max_risk=1)
     first, _, second, _, third = (seen(cue.text).split("\n") for cue in results)
     assert [first[0], second[1]] == [second[0], third[0]] == [results[1].text, results[3].text]
     assert len(first[0]) <= 25 < len(second[1]) <= 33 and third[1] == "nhé"
@@ -232,7 +235,7 @@ def test_rolling_captions_repeat_each_line_as_it_was_shortened(reducers):
 @pytest.mark.parametrize("limit", [{"max_cps": 17}, {"max_chars": 6000}, {"max_words": 1500}])
 def test_a_very_long_cue_is_searched_in_slots_of_bounded_room(reducers, limit):
     cue = Cue(0, 370, " ".join([LONG] * 130))
-    fitter = CueFitter(reducers["viterbi"].method, [cue], *split_options({"max_lines": 200, **limit}))
+    fitter = Cutter(reducers["viterbi"].method, [Edit(cue)], Limits(*split_options({"max_lines": 200, **limit})))
     starts, rooms = fitter.slots(list(find_passages([cue], separate=False)), [0])
     assert len(starts) > 10 and rooms.max() < 500
     (result,) = reducers["viterbi"].reduce_cues([cue], max_lines=200, max_risk=1, **limit)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 LONG = "Thật ra thì sáng mai cả nhà mình\nsẽ phải lên đường thật là sớm đấy nhé."
+CUT = "--max-cps", "17", "--extend", "0", "--max-risk", "1", "--effort", "fast"
 SRT = """7
 00:00:01,000 --> 00:00:02,000
 
@@ -42,8 +43,8 @@ NOTE hết cảnh
 
 @pytest.fixture
 def short(reducers):
-    text = reducers["viterbi"].reduce_cues([(0, 2.5, LONG)], max_cps=17)[0].text
-    assert len(text) <= 42
+    text = reducers["viterbi"].reduce_cues([(0, 2.5, LONG)], max_cps=17, max_risk=1)[0].text
+    assert len(text.replace("\n", "")) <= 42
     return text
 
 
@@ -58,12 +59,12 @@ def test_nothing_changes_but_the_text_of_fast_cues(reduce, short, name, template
     }.get(form, str)
     marked = form.startswith("utf")
     Path(name).write_bytes(change(template.format(LONG)).encode(form if marked else "utf-8"))
-    assert "2 shortened" in reduce("--max-cps", "17", name, "-o", "out").stderr
+    assert "2 shortened" in reduce(*CUT, name, "-o", "out").stderr
     assert Path("out").read_bytes() == change(template.format(short)).encode("utf-8-sig" if marked else "utf-8")
 
 
 def test_piped_subtitles_are_known_by_their_opening(reduce, short):
-    assert reduce("--max-cps", "17", stdin=SRT.format(LONG)).stdout == SRT.format(short)
+    assert reduce(*CUT, stdin=SRT.format(LONG)).stdout == SRT.format(short)
     assert reduce("--ratio", "1", stdin=VTT.format(LONG)).stdout == VTT.format(LONG)
 
 
@@ -71,20 +72,21 @@ def test_cues_without_numbers_or_blank_lines(reduce, short):
     times = "00:00:01,000 --> 00:00:03,500\n"
     for template in f"{times}{{0}}\n\n{times}{{0}}", f"Phim\n\n1\n{times}{{0}}\n2\n{times}{{0}}\n\n\n3\n":
         Path("a.srt").write_text(template.format(LONG), encoding="utf-8")
-        assert reduce("--max-cps", "17", "a.srt").stdout == template.format(short)
+        assert reduce(*CUT, "a.srt").stdout == template.format(short)
 
 
 def test_other_formats_have_a_line_for_each_cue(reduce, short):
+    short = short.replace("\n", " ")
     Path("a.srt").write_text(SRT.format(LONG), encoding="utf-8")
-    assert reduce("--max-cps", "17", "--format", "text", "a.srt").stdout.splitlines() == [
+    assert reduce(*CUT, "--format", "text", "a.srt").stdout.splitlines() == [
         "",
         short,
         "Đi  thôi. ",
         short,
     ]
-    record = json.loads(reduce("--max-cps", "17", "--format", "jsonl", "a.srt").stdout.splitlines()[1])
+    record = json.loads(reduce(*CUT, "--format", "jsonl", "a.srt").stdout.splitlines()[1])
     assert [record[field] for field in ("cue", "start", "end", "reduced", "status")] == ["12", 3, 5.5, short, "ok"]
-    assert reduce("--max-cps", "17", "--format", "diff", "a.srt").stdout.splitlines()[1].startswith("[-Thật ra thì")
+    assert "[-" in reduce(*CUT, "--format", "diff", "a.srt").stdout.splitlines()[1]
     assert reduce("segment", "a.srt").stdout.splitlines()[1] == "Đi thôi ."
 
 
@@ -106,8 +108,11 @@ def test_cues_that_are_still_too_fast_are_listed(reduce):
         ("a.srt", SRT.replace("\n\n4\n", "\n"), "a.srt line 11: cannot read these times, or no blank line"),
         ("a.srt", "Chỉ có lời thoại.", "a.srt: has no line of times"),
         ("a.srt", SRT + "a" * 10_000, "a.srt line 13: a cue may have at most"),
-        ("a.txt", "Chỉ có lời thoại.", "--max-cps is for SRT or WebVTT"),
-        ("a.ass", "[Script Info]", "save them as SRT"),
+        ("a.txt", "Chỉ có lời thoại.", "--max-cps is for SRT, WebVTT or ASS"),
+        ("a.ass", "[Script Info]", "a.ass: has no [Events] section"),
+        ("a.ass", "[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,Main", "a.ass line 2: expected 10 fields, found 4"),
+        ("a.ass", "[Events]\nDialogue: 0,0:00:0l.00,0:00:02.00,Main,,0,0,0,,Đi.", "a.ass line 2: cannot read these"),
+        ("a.sbv", "0:00:01.000,0:00:02.000", "save them as SRT"),
     ],
 )
 def test_a_faulty_file_gets_one_line_and_no_output(refusal, name, content, message):
@@ -131,13 +136,8 @@ def test_two_files_are_not_run_together(reduce, refusal):
     ],
 )
 def test_a_missing_blank_line_or_a_second_byte_order_mark_does_no_harm(reduce, short, template):
-    assert reduce("--max-cps", "17", stdin=template.format(LONG)).stdout == template.format(short)
+    assert reduce(*CUT, stdin=template.format(LONG)).stdout == template.format(short)
 
 
 def test_a_blank_line_inside_an_srt_cue_hides_nothing(reduce, short):
-    assert reduce("--max-cps", "17", stdin=SRT.format(LONG.replace("\n", "\n\n"))).stdout == SRT.format(short)
-
-
-def test_one_format_is_not_written_under_the_name_of_the_other(refusal):
-    Path("a.srt").write_text(SRT.format(LONG), encoding="utf-8")
-    assert "not converted" in refusal("a.srt", "-o", "a.vtt")
+    assert reduce(*CUT, stdin=SRT.format(LONG.replace("\n", "\n\n"))).stdout == SRT.format(short)

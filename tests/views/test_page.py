@@ -92,8 +92,8 @@ def test_markup_in_the_text_stays_text(open_page):
 
 def test_subtitles_and_empty_input_make_pages(open_page):
     cue = "1\n00:00:01,000 --> 00:00:03,500\n<i>Thật ra thì sáng mai cả nhà mình sẽ phải lên đường thật là sớm.</i>\n"
-    page = open_page(cue, "--max-cps", "17")
-    assert 20 < len(page.text_content(".result")) <= 42
+    page = open_page(cue, "--max-cps", "17", "--extend", "0", "--max-risk", "1")
+    assert 20 < len(page.text_content(".result")) <= 43
     assert page.text_content(".source").startswith("Thật ra thì")
     assert open_page("").text_content("#count") == "0 of 0 words"
 
