@@ -56,6 +56,7 @@ class Commands(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
         logging.getLogger("reducer").handlers = logging.getLogger("native").handlers = [_Notes()]
+        logging.getLogger().addHandler(logging.NullHandler())  # or pysubs2 adds one that repeats every note
         logging.getLogger("native").setLevel(logging.INFO)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that temporary files are removed
         # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.

@@ -2,6 +2,7 @@
 
 import html
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -68,7 +69,8 @@ def convert(name: str, text: str, records: Sequence[Located], source: str, targe
 
 def _load(name: str, text: str, format: str) -> pysubs2.SSAFile:
     try:
-        return pysubs2.SSAFile.from_string(re.sub(r"\r\n?", "\n", text), format)
+        with warnings.catch_warnings(action="ignore"):  # about fields that take their defaults, as in a player
+            return pysubs2.SSAFile.from_string(re.sub(r"\r\n?", "\n", text), format)
     except (ValueError, IndexError) as error:
         raise InputError(f"{name}: cannot be converted, since a style or an event is damaged ({error})") from error
 

@@ -17,7 +17,7 @@ from reducer.task import Task
 from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import Selection, tidied
 
-CUE_RISK = 0.1  # the most that is taken to make a cue slow enough, unless the user gives a limit
+CUE_RISK = 0.15  # the most that is taken to make a cue slow enough, unless the user gives a limit
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 
 

@@ -9,7 +9,7 @@ from reducer.budget import Budget
 from reducer.subtitles.cues import Cue
 from reducer.subtitles.layout import lay_out, tie
 from reducer.subtitles.limits import Limits
-from reducer.subtitles.moving import move_words
+from reducer.subtitles.moving import move_words, phrase_breaks
 from reducer.subtitles.passages import Passage, Placed
 from reducer.task import Task
 from reducer.text.analysis import Batch, analyse
@@ -47,12 +47,14 @@ def arrange(edits: list[Edit], passages: list[Passage], alone: Sequence[bool], l
     for some, batch in batches(passages, list(map(max, fast, untidy)), limits.budget.lines):
         every = list("\n".join(batch.texts) + "\n")
         tie(Task(batch, Budget()), every)
+        breaks = phrase_breaks(batch, every) if moves else []
         for passage, offset in zip(some, batch.text_starts.tolist(), strict=False):
             span = slice(passage.first, passage.first + len(passage.cues))
-            cells, own, placed = every[offset : offset + len(passage.text)], edits[span], passage.cues
+            inside = slice(offset, offset + len(passage.text))
+            cells, own, placed = every[inside], edits[span], passage.cues
             if any(fast[span]) and len(own) > 1:
                 free = [single and not edit.is_held for single, edit in zip(alone[span], own, strict=True)]
-                placed = move_words(passage, cells, [edit.cue for edit in own], free, limits)
+                placed = move_words(passage, breaks[inside], [edit.cue for edit in own], free, limits)
             for edit, old, lines, wraps in zip(own, passage.cues, placed, untidy[span], strict=True):
                 edit.moved = lines is not old
                 if edit.moved or wraps:

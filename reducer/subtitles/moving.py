@@ -4,11 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from native.text.kinds import TAGS
 from reducer.prose.spans import Prose, width
 from reducer.subtitles.cues import TOUCHING, Cue
 from reducer.subtitles.limits import Limits
 from reducer.subtitles.markup import shown
 from reducer.subtitles.passages import Passage, Placed
+from reducer.text.analysis import Batch
 
 _MOST_CHARS = 20
 _STILL_FAST, _MOVE = 1000, 10  # and each character that moves costs 1, unless it ends at a pause
@@ -16,19 +20,33 @@ _PAUSES = ",;:"
 _NEVER_PASSED = re.compile(r"[.!?…\[\]()\"“”«»]")
 
 
+def phrase_breaks(batch: Batch, cells: Sequence[str]) -> list[bool]:
+    """For each character, whether it is a space at which a cue may end: a line may, and a phrase starts next."""
+
+    def tagged(names: str) -> np.ndarray:
+        return np.isin(batch.tags, [TAGS.index(name) for name in names.split()])
+
+    # Modifiers, even verbs, follow their noun, and determiners come before it.
+    opens = tagged("E C Cc R L")[1:] | (tagged("V")[:-1] & tagged("N Np Nc M")[1:])
+    opens |= tagged("P Np A")[:-1] & tagged("V")[1:]
+    opens = (opens & ~tagged("E C Cc R L M Nc T")[:-1]) | tagged("CH")[:-1]
+    places = set(batch.words.end[:-1][opens].tolist())
+    return [cell == " " and place in places for place, cell in enumerate(cells)]
+
+
 def move_words(
-    passage: Passage, cells: Sequence[str], cues: Sequence[Cue], free: Sequence[bool], limits: Limits
+    passage: Passage, breaks: Sequence[bool], cues: Sequence[Cue], free: Sequence[bool], limits: Limits
 ) -> list[list[Placed]]:
     """Each cue's lines, such that the most cues fit. A cue that gives or takes a word always fits.
 
-    `cells` has the passage's characters, with a space only where a line may break. Only `free` cues take part.
+    `breaks` are the passage's `phrase_breaks`. Only `free` cues take part.
     """
     own, screen = passage.cues, limits.screen
     # For each boundary, how far it may shift, and the cost of that.
     shifts = [{0: 0}] * (len(own) + 1)
     for at in range(1, len(own)):
         if free[at - 1] and free[at] and _may_trade(cues[at - 1], cues[at], own[at - 1], own[at]):
-            shifts[at] = _shifts(passage.text, cells, own[at - 1][-1], own[at][0])
+            shifts[at] = _shifts(passage.text, breaks, own[at - 1][-1], own[at][0])
 
     best: dict[int, tuple[int, list[int]]] = {0: (0, [0])}
     for cue, lines, choices in zip(cues, own, shifts[1:], strict=True):
@@ -66,16 +84,16 @@ def _may_trade(first: Cue, second: Cue, above: list[Placed], below: list[Placed]
     )
 
 
-def _shifts(text: str, cells: Sequence[str], above: Placed, below: Placed) -> dict[int, int]:
+def _shifts(text: str, breaks: Sequence[bool], above: Placed, below: Placed) -> dict[int, int]:
     edge, shifts = below.start - 1, {0: 0}
     for at in range(above.start + 1, below.start + len(below.line.words) - 1):
         words = text[min(at, edge) : max(at, edge)]
-        if at == edge or cells[at] != " " or width(words) > _MOST_CHARS or _NEVER_PASSED.search(text[at - 1] + words):
+        if at == edge or not breaks[at] or width(words) > _MOST_CHARS or _NEVER_PASSED.search(text[at - 1] + words):
             continue
-        # A number keeps its unit, and a cue that ended at a pause still does.
-        if text[at - 1] in _PAUSES:
+        # A cue that ended at a pause still does, and no word is stranded beyond one.
+        if text[at - 1] in _PAUSES and " " in words.strip():
             shifts[at - edge] = _MOVE
-        elif text[edge - 1] not in _PAUSES and text[at - 1] not in " 0123456789" and text[at + 1].isalpha():
+        elif {*_PAUSES}.isdisjoint(text[min(at, edge) - 1] + words):
             shifts[at - edge] = _MOVE + width(words)
     return shifts
 

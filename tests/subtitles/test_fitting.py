@@ -72,6 +72,19 @@ def test_no_word_moves_to_another_voice_or_over_a_silence(fit, first, second):
     assert fit([first, second])[1].text == second[2]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "phrase"),
+    [
+        ("Nếu còn lái xe với cái thái độ đó", "em sẽ chết đấy!", "thái độ đó"),
+        ("Với các hành khách đi cùng trẻ nhỏ", "xin đặc biệt lưu ý!", "trẻ nhỏ"),
+        ("Rồi cái bàn ấy bị xoay ngược 180 độ", "và đổ xuống.", "180 độ"),
+    ],
+)
+def test_a_move_never_parts_a_noun_from_what_belongs_to_it(fit, first, second, phrase):
+    end = (len(first) - 1) / 17
+    assert any(phrase in cue.text.replace("\n", " ") for cue in fit([(0, end, first), (end, 9, second)], max_risk=0))
+
+
 def test_random_cues_keep_every_rule(fit, sentences):
     chance, cues, now = random.Random(0), [], 0.0
     words = " ".join(chance.sample(sentences, 150)).split()
