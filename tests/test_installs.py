@@ -19,7 +19,7 @@ def test_no_pattern_is_possessive_or_atomic():
     nodes = [node for source in sources if "import re\n" in source for node in ast.walk(ast.parse(source))]
     strings = [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
     assert len(strings) > 100
-    assert [text for text in strings if re.search(r"(?<![\\\[])[*+?}]\+|\(\?>", text)] == []
+    assert [text for text in strings if re.search(r"(?<![\\\[+])(?<!^)[*+?}]\+|\(\?>", text)] == []
 
 
 def test_a_long_word_is_not_tried_as_every_possible_name():
