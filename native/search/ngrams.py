@@ -10,6 +10,8 @@ from native.search.lattice import NEVER, Lattice
 
 # No junction counts for more than this many powers of ten against chance, in either direction.
 _MOST_SURPRISE = np.float32(3)
+# Most cuts have a hazard above this, beside whose cost no junction matters, so theirs are not looked up.
+_HOPELESS = np.float32(1)
 
 
 class WordIds(NamedTuple):
@@ -57,7 +59,7 @@ def add_affinities(lattice: Lattice, tables: Tables, word_ids: WordIds, markers:
             word = word_ids.ids[word_ids.starts[first + j - 1]] if j < size - 1 else markers[1]
             chance, row = tables.unigrams[word, 0], lattice.arcs[at + j * size :]
             for i in range(j - 1):
-                if row[i] != NEVER:
+                if row[i] != NEVER and lattice.hazards[at + j * size + i] < _HOPELESS:
                     before[0] = word_ids.ids[word_ids.starts[first + i] - 1] if i else markers[0]
                     affinity = log_prob(tables, before, 0, 1, word) - chance
                     row[i] += weight * min(max(affinity, -_MOST_SURPRISE), _MOST_SURPRISE)
