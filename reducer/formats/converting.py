@@ -12,6 +12,7 @@ from pysubs2.formats.substation import parse_tags
 from lm.errors import InputError
 from reducer.formats.script import Located, clock
 from reducer.formats.sources import SUBSTATION
+from reducer.subtitles.cues import TOUCHING
 from reducer.subtitles.markup import as_written, shown, split_at_tags
 
 _NAMES = {"srt": "SRT", "vtt": "WebVTT", "ass": "ASS", "ssa": "SSA"}
@@ -20,9 +21,9 @@ _EMPHASIS = re.compile(r"<(/?)([ibu])(?:\.[^<>]*)?>|\{\\([ibu])([01])\}", re.IGN
 _TOP = re.compile(r"\{[^{}]*\\an[789]")
 _LAST_SECOND = 36_000  # that SubStation can write
 _LOST = {
-    "srt": "colours, fonts and positions",
+    "srt": "colours, fonts, positions and remarks in braces",
     "vtt": "notes, styles, positions, voices, identifiers and the times of words",
-    "ass": "styles, positions, effects, karaoke, comments, drawings, and the copies of a line in other layers",
+    "ass": "styles, positions, effects, karaoke, comments, drawings, and the copies of a line in layers or frames",
 }
 
 Run = tuple[str, str]  # some text, and the letters of its emphases
@@ -45,12 +46,19 @@ def convert(name: str, text: str, records: Sequence[Located], source: str, targe
     styles = {}
     if source in SUBSTATION:
         styles = _load(name, "\n".join(re.findall(r"(?:^|(?<=\r))Style:[^\r\n]*", text, re.MULTILINE)), source).styles
-    cues = []
+    cues: list[tuple[float, float, str, bool]] = []
+    latest: dict[str, int] = {}
     for record in sorted(records, key=lambda record: record.cue.start):
         cue, style = record.cue, styles.get(record.style, pysubs2.SSAStyle.DEFAULT_STYLE)
         runs = _substation_runs(cue.text, style, styles) if source in SUBSTATION else _runs(cue.text)
         at_top = bool(_TOP.search(cue.text)) or style.alignment >= pysubs2.Alignment.TOP_LEFT
-        if shown(written := _write(runs, target)).strip():
+        if not shown(written := _write(runs, target)).strip():
+            continue
+        # What moves with the picture is written once for each frame, and would flicker.
+        if cue.is_placed and written in latest and cue.start <= (same := cues[latest[written]])[1] + TOUCHING:
+            cues[latest[written]] = (same[0], max(same[1], cue.end), *same[2:])
+        else:
+            latest[written] = len(cues)
             cues.append((max(cue.start, 0), max(cue.end, 0), written, at_top))
     if target in SUBSTATION:
         script = pysubs2.SSAFile()
@@ -96,7 +104,8 @@ def _write(runs: Iterator[Run], target: str) -> str:
         words = "".join([words for words, _ in alike])
         if target == "vtt":
             words = html.escape(words, quote=False)
-        elif target in SUBSTATION:  # where braces would hide what they hold
+        elif target in SUBSTATION:  # where braces would hide what they hold, and a backslash may open a break
+            words = re.sub(r"\\(?=[nNh])", "\\\\\u2060", words)
             words = words.replace("{", "(").replace("}", ")").replace("\xa0", "\\h")
         for letter in letters:
             opening, closing = ("{\\%s1}", "{\\%s0}") if target in SUBSTATION else ("<%s>", "</%s>")

@@ -15,24 +15,32 @@ _TIME = re.compile(r"\s*((-?[0-9]{1,10}):([0-9]{1,10}):([0-9]{1,10})(?:[.:]([0-9
 _BLOCK = re.compile(r"(\{[^{}]*\})")
 _LITERAL, _LITERAL_IN_BLOCK = re.compile(r"<|&(?=#?\w+;)"), re.compile(r"<|&(?=#)|\\(?=N)")
 
-_TYPESET = re.compile(r"\\(?:(?:pos|move|org|i?clip)\s*\(|(?:[kK][fot]?|fr[xyz]?-?|fa[xy]-?)\d|p[1-9])")
+_TYPESET = re.compile(r"\\(?:org\s*\(|[kK][fot]?\d|(?:fr[xyz]?|fa[xy])-?[0.]*[1-9]|p[1-9])")
+_PLACED = re.compile(r"\\(?:pos|move|i?clip)\s*\(")
+_RESTYLED = re.compile(r"\\(?:fn|fs|[1-4]?c&|bord|shad|r)")
+_SPOKEN = re.compile(r"[.!?…,~][\"”]?\s*$")
 _FADE = re.compile(r"\\fade?\s*\(")
 _EFFECT = re.compile(r"\s*(?:banner|scroll|karaoke|fx\b|template|code\b)", re.IGNORECASE)
 # Names are matched word by word, as in "OPvie", "InsertSong" and "Sign_2". GT is short for "giải thích".
 _WORD = re.compile(r"[A-Z][a-z]+(?![^\W\d_A-Z])|[A-Z]{2,}(?=[A-Z][a-z])|[A-Z]{2,}|[^\W\d_]+")
-_ROLES = r"(?:sign|song|lyric|title|note|notice|credit)s?|typeset\w*|kara(?:oke)?|romaji|kanji|on ?screen|chú thích"
+_ROLES = r"(?:sign|song|lyric|title|note|notice|credit)s?|typeset\w*|kara(?:oke)?|roman?ji|kanji|on ?screen|chú thích"
 _ASIDE_ACTOR = re.compile(_ROLES)
 _ASIDE_STYLE = re.compile(
     rf"\b(?:{_ROLES}|(?:op|ed)(?:vie?t?|vn|eng?|jpn?|ro\w*)?|ost|ts|gt|tn|opening|ending|insert|staff|logo"
-    r"|ghi chú|bài hát|nhạc|tiêu đề|chu ?thich|bai ?hat|nhac)\b"
+    r"|eptitle|ghi chú|bài hát|nhạc|tiêu đề|bảng|biển báo|chu ?thich|bai ?hat|nhac)\b"
 )
+_MOST_ASIDES = 100  # more lines of one kind, if they are most of the file's, are its dialogue
 
 
 def read_substation(name: str, lines: list[str]) -> Script:
     events = list(_events(name, lines))
     if not events and any(map(str.strip, lines)) and "[events]" not in (line.strip().lower() for line in lines):
         raise InputError(f"{name}: has no [Events] section, so it is not ASS or SSA, or is cut short")
-    aside = _aside_styles(events)
+    spoken = [(event.cue.is_placed, _words(event)) for event in events if event.cue.is_dialogue]
+    bulk = max(_MOST_ASIDES, len({words for _, words in spoken}) / 2)
+    if len({words for is_placed, words in spoken if is_placed}) > bulk:  # as some editors save every line
+        events = [event._replace(cue=event.cue._replace(is_placed=False)) for event in events]
+    aside = _aside_styles(events, bulk)
     cues = []
     for event in events:
         if event.cue.is_dialogue and event.style in aside:
@@ -63,12 +71,19 @@ def _events(name: str, lines: list[str]) -> Iterator[Located]:
         if not (start and end):
             raise InputError(f"{name} line {at + 1}: cannot read these times")
         style, actor = fields["style"].strip().lstrip("*"), (fields["name"] or fields["actor"]).strip()
-        aside = _TYPESET.search(fields["text"]) or _EFFECT.match(fields["effect"])
-        is_dialogue = not (aside or _ASIDE_ACTOR.fullmatch(actor.lower()))
-        track = f"{style},{fields['layer'].strip()}"
-        cue = Cue(_seconds(start), _seconds(end), _as_markup(fields["text"]), track, actor, is_dialogue)
+        text, track = fields["text"], f"{style},{fields['layer'].strip()}"
+        is_aside = _is_typeset(text) or _EFFECT.match(fields["effect"]) or _ASIDE_ACTOR.fullmatch(actor.lower())
+        is_placed = bool(_PLACED.search(text))
+        cue = Cue(_seconds(start), _seconds(end), _as_markup(text), track, actor, not is_aside, is_placed)
         written = columns["end"] + end.start(1), columns["end"] + end.end(1)
         yield Located(cue, str(count), at, written, (at, columns["text"]), (at, len(line)), style)
+
+
+def _is_typeset(text: str) -> bool:
+    """Speech is placed too, to shake or to follow a face, but it keeps its style's looks and ends like a sentence."""
+    tags = "".join(_BLOCK.findall(text))
+    is_sign = _PLACED.search(tags) and (_RESTYLED.search(tags) or not _SPOKEN.search(_BLOCK.sub("", text)))
+    return bool(is_sign or _TYPESET.search(tags))
 
 
 def _seconds(time: re.Match[str]) -> float:
@@ -89,14 +104,19 @@ def _as_markup(text: str) -> str:
     )
 
 
-def _aside_styles(events: list[Located]) -> set[str]:
+def _words(event: Located) -> str:
+    return _BLOCK.sub("", event.cue.text)
+
+
+def _aside_styles(events: list[Located], bulk: float) -> set[str]:
     """Those with a telling name, and those whose lines are nearly all placed or faded, unless no other has more."""
     plain: dict[str, set[str]] = defaultdict(set)
     fancy: dict[str, set[str]] = defaultdict(set)
     for event in events:
-        is_plain = event.cue.is_dialogue and not _FADE.search(event.cue.text)
-        (plain if is_plain else fancy)[event.style].add(_BLOCK.sub("", event.cue.text))
+        is_plain = event.cue.is_dialogue and not (event.cue.is_placed or _FADE.search(event.cue.text))
+        (plain if is_plain else fancy)[event.style].add(_words(event))
     styles = {event.style for event in events}
     named = {style for style in styles if _ASIDE_STYLE.search(" ".join(_WORD.findall(style)).lower())}
+    named -= {style for style in named if len(plain[style]) > bulk}
     most = max((len(plain[style]) for style in styles - named), default=0)
     return named | {style for style in styles if len(plain[style]) < min(len(fancy[style]) / 2, most)}

@@ -22,7 +22,7 @@ class Edit:
     """What is to become of a subtitle. Without `lines`, its text stays as it was written."""
 
     cue: Cue  # with its latest end, and its new text
-    is_held: bool = False  # nothing is tried on it, as on a song or a notice
+    is_held: bool = False  # its text is left as it is, like that of a song or a notice
     lines: list[Placed] = field(default_factory=list)
     cells: Sequence[str] = ()
     moved: bool = False

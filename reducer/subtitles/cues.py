@@ -21,6 +21,7 @@ class Cue(NamedTuple):
     track: str = ""  # such as a style and a layer. No sentence runs from one track to another
     speaker: str = ""
     is_dialogue: bool = True  # anything else is left alone
+    is_placed: bool = False  # by hand, to suit the picture, so it is only listed
 
 
 class ReducedCue(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from native.text.sentences import WHOLE_LINES
 from reducer.subtitles.cues import TOUCHING, Cue
-from reducer.subtitles.markup import read_lines, shown, split_at_lines
+from reducer.subtitles.markup import read_lines, shown, split_at_lines, split_at_tags
 from reducer.text.analysis import analyse, sum_runs
 from reducer.text.composing import composed
 
@@ -15,6 +15,7 @@ _OWN_LETTER = re.compile(r"[ăđĩũơưạ-ỹ]", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u06ff\u0900-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _LOWER_WORD = re.compile(r"\b[a-z]{2,}\b")
 _LETTER = re.compile(r"[^\W\d_]")
+_BETWEEN_WORDS = 1.0  # seconds of silence, during which word highlighting may show nothing
 
 
 class Copy(NamedTuple):
@@ -24,6 +25,7 @@ class Copy(NamedTuple):
     above: str
     text: str
     below: str
+    alternates: bool = False  # such lines stand between its own too, so its text cannot be wrapped again
 
 
 class Subtitle(NamedTuple):
@@ -40,7 +42,8 @@ def find_subtitles(cues: Sequence[Cue]) -> list[Subtitle]:
         cue, seen = cues[copy.number]._replace(text=copy.text), shown(copy.text)
         if seen in latest and _repeats((same := subtitles[latest[seen]]).cue, cue):
             same.copies.append(copy)
-            subtitles[latest[seen]] = same._replace(cue=same.cue._replace(end=max(same.cue.end, cue.end)))
+            whole = same.cue._replace(end=max(same.cue.end, cue.end), is_placed=same.cue.is_placed or cue.is_placed)
+            subtitles[latest[seen]] = same._replace(cue=whole)
         else:
             latest[seen] = len(subtitles)
             subtitles.append(Subtitle(cue, [copy]))
@@ -59,9 +62,16 @@ def find_held(cues: Sequence[Cue]) -> list[bool]:
 
 
 def _repeats(first: Cue, cue: Cue) -> bool:
-    if cue.start > first.end + TOUCHING or cue.end <= cue.start or cue.speaker != first.speaker:
+    gap = _BETWEEN_WORDS if _highlights(first.text, cue.text) else TOUCHING
+    if cue.start > first.end + gap or cue.end <= cue.start or cue.speaker != first.speaker:
         return False
     return [line.words for line in read_lines(first.text)] == [line.words for line in read_lines(cue.text)]
+
+
+def _highlights(first: str, second: str) -> bool:
+    """Whether each has tags between its words, and in other places."""
+    parts = [[words for words, _ in split_at_tags(text) if _LETTER.search(words)] for text in (first, second)]
+    return parts[0] != parts[1] and min(map(len, parts)) > 1
 
 
 def _in_vietnamese(cues: Sequence[Cue], numbers: list[int]) -> list[Copy]:
@@ -80,7 +90,9 @@ def _in_vietnamese(cues: Sequence[Cue], numbers: list[int]) -> list[Copy]:
         own = [place for place, other in enumerate(others) if not other]
         if own and any(other and _LETTER.search(line) for other, line in zip(others, seen[at], strict=True)):
             pieces, first, end = split_at_lines(cues[at].text), 2 * own[0], 2 * own[-1] + 1
-            copies[at] = Copy(at, "".join(pieces[:first]), "".join(pieces[first:end]), "".join(pieces[end:]))
+            alternates = any(others[place] and _LETTER.search(seen[at][place]) for place in range(own[0], own[-1]))
+            text = "\n".join([pieces[2 * place] for place in own]) if alternates else "".join(pieces[first:end])
+            copies[at] = Copy(at, "".join(pieces[:first]), text, "".join(pieces[end:]), alternates)
         elif not own and at not in accented:
             del copies[at]
     return list(copies.values())

@@ -49,11 +49,14 @@ def _fit(
     subtitles = find_subtitles(cues)
     own = [subtitle.cue for subtitle in subtitles]
     passages, held = list(find_passages(own, separate=lengths[0].budget.lines)), find_held(own)
+    alternating = [any(copy.alternates for copy in copies) for _, copies in subtitles]
     alone = [len(copies) == 1 and copies[0].text == cues[copies[0].number].text for _, copies in subtitles]
     plans = []
     for limits in lengths:
-        timed = zip(own, extended(own, every, limits), held, strict=True)
-        edits = [Edit(old, True) if holds and limits.screen.max_cps else Edit(new) for old, new, holds in timed]
+        edits = [
+            Edit(old, is_held=True) if old.is_placed or (holds and limits.screen.max_cps) else Edit(new, alternates)
+            for old, new, holds, alternates in zip(own, extended(own, every, limits), held, alternating, strict=True)
+        ]
         arrange(edits, passages, alone, limits)
         plans.append((limits, edits))
     cut(method, passages, plans)
@@ -79,18 +82,19 @@ def _results(
     if new.end > old.end and not (edit.cuts or edit.moved):
         new = new._replace(end=max(min(needed_end(new, limits), new.end), old.end))
     layout = limits.layout_problem(new.text) if edit.lines or limits.screen.rewrap else ""
-    problem = "; ".join(filter(None, [limits.length_problem(new, tried=not edit.is_held), layout]))
+    problem = "; ".join(filter(None, [limits.length_problem(new, tried=not edit.is_held or new.end > old.end), layout]))
     status = ("foreign" if edit.status == "foreign" else "over") if problem else edit.status
     problem, speeds = problem or _DOUBTS.get(status, ""), (speed(old), speed(new))
 
-    for place, (number, above, text, below) in enumerate(subtitle.copies):
+    for place, (number, above, text, below, _) in enumerate(subtitle.copies):
         cue = cues[number]
         if edit.lines and place:
             lines = [placed._replace(line=line) for placed, line in zip(edit.lines, read_lines(text), strict=True)]
             text = lay_out(lines, edit.cells, limits.screen).replace("\n", line_break)
         elif edit.lines:
             text = new.text
-        text, end, shift = above + text + below, new.end if cue.end == old.end else cue.end, len(shown(above))
+        text = above + text + below if edit.lines else cue.text
+        end, shift = new.end if cue.end == old.end else cue.end, len(shown(above))
         done = {"extended": end > cue.end, "moved": edit.moved, "cut": bool(edit.cuts)}
         done |= {"rewrapped": text != cue.text and not (edit.moved or edit.cuts), "listed": bool(problem and not place)}
         cuts = [(first + shift, last + shift) for first, last in edit.cuts]

@@ -1,6 +1,7 @@
 """Writing a cue again: its tags and marks go back among the words that are left, and those are wrapped."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from reducer.task import Task
 
 TIE = "\0"  # in place of a space at which a line should not break
 _TIED, _AFTER_COMMA, _AFTER_STOP, _NEW_LINE = 600, -250, -500, 1e9
+_BEFORE_A_TRAILER = re.compile(r"(?<=\w) (?=(?:này|ấy|kia|gì|nào|nữa|nhé|ạ)\b)")
 
 
 @dataclass(slots=True)
@@ -27,12 +29,13 @@ class _Chunk:
 
 
 def tie(task: Task, cells: list[str]) -> None:
-    """Mark the spaces inside a word or a label, and after a word that leads into the next."""
+    """Mark the spaces inside a word or a label, after a word that leads into the next, and before one that trails."""
     batch = task.batch
     tied = np.ones(len(batch.tokens.end), np.bool_)
     tied[batch.word_tokens[1:] - 1] = task.cues & LEADS != 0
-    labelled = [at for match in NEVER_CUT.finditer("\n".join(batch.texts)) for at in range(*match.span())]
-    for place in [*batch.tokens.end[tied].tolist(), *labelled]:
+    text = "\n".join(batch.texts)
+    matches = [*NEVER_CUT.finditer(text), *_BEFORE_A_TRAILER.finditer(text)]
+    for place in [*batch.tokens.end[tied].tolist(), *(at for match in matches for at in range(*match.span()))]:
         if cells[place] == " ":
             cells[place] = TIE
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from reducer.prose.spans import UNSEEN, Kind, Prose, Span, show, width
 
-_TAG = r"</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{[^{}\n]*\}"
+_RUBY = r"<rt>[^<>\n]*</rt>"  # a reading above a word, which is no part of the line
+_TAG = rf"{_RUBY}|</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{{[^{{}}\n]*\}}"
 _ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});|\\h"
 _MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
 _LINE_BREAK = re.compile(r"\n|\\N|<[bB][rR] ?/?>")
@@ -17,8 +18,14 @@ SOFT_BREAK = "&#0000032;"  # SubStation's \n, which shows as a space
 _BRACED = r"&#0000123;(?:(?!&#000012[35];).)*&#0000125;"
 _NOTE = rf"\[[^\[\]]*\]|\([^()]*\)|{_BRACED}"
 # What speech recognisers call a speaker: SPEAKER_00, Speaker 1, spk_0, Người nói 2.
-_LABEL = r"(?i:speaker|spk|s|unknown|person|người nói|diễn giả|giọng)[ _-]?(?:\d+|[A-Z])? ?:(?!\d)"
-NEVER_CUT = re.compile(rf"\[[^\[\]\n]*\]:?|\{{[^{{}}\n]*\}}|<\|?\w+\|?>|>>|\b{_LABEL}|\((?i:speaker)[ _]?\w+\):?")
+_LABEL = (
+    r"(?:(?i:speaker|spk|s|unknown|person|người nói|diễn giả|giọng)[ _-]?(?:\d+|[A-Z])? ?[:|](?!\d)"
+    r"|(?i:speaker|spk)[ _-]?\d+\b)"
+)
+_ROLE = r"(?m:^)(?:[^\s:,.]+ ){0,3}[^\s:,.]+:(?= )"  # such as "Người dẫn chuyện:", which may be speech too
+NEVER_CUT = re.compile(
+    rf"\[[^\[\]\n]*\]:?|\{{[^{{}}\n]*\}}|<\|?\w+\|?>|>>|\b{_LABEL}|\((?i:speaker)[ _]?\w+\):?|{_ROLE}"
+)
 _SPEAKER = rf"[-–—‐]+(?!\d)|>>|&gt;&gt;|(?:{_NOTE}):?|{_LABEL}"
 _FILLER = rf"{_TAG}|[\s♪♫¶…]|\.\.+|{UNSEEN.pattern}|&(?:lrm|rlm|nbsp);|\\h"
 # The last two are the halves of a note that runs over two lines.
@@ -27,7 +34,13 @@ _LEAD = re.compile(rf"(?:{_FILLER}|{_SPEAKER}|[#*]|\[[^\[\]]*$|^[^\[\]]*\])*")
 _NAME = re.compile(r"((?:[^\W\d][\w\u0300-\u036f]*(?![\w\u0300-\u036f]) ?){1,5})(?:\([^()]*\))?:(?: +|$)")
 _TRAIL = re.compile(rf"(?:{_FILLER}|[-–—]|(?<![A-Z])[#*]|\[[^\[\]]*\]|{_BRACED}|(?<=[.!?…] )\([^()]*\))+($)?")
 _NEW_SPEAKER = re.compile(rf"{_SPEAKER}|<v[ .]|:")
-_NEXT_SPEAKER = re.compile(rf"{_TAG}|(?<=[.!?…] )([-–—] )|(?<=\S )(>> |&gt;&gt; |\[?SPEAKER_\d)")
+# The first group is the mark of a line's second speaker, with the tags that open before it.
+_OPENING = r"(?:<[ibu]>|<font [^<>\n]*>|\{\\[^{}\n]*\}){0,3}"
+_NEXT_SPEAKER = re.compile(
+    rf"((?:(?<=[.!?…] )|(?<=[.!?…]</[ibu]> )|(?<=[.!?…]</font> )|(?<=[.!?…]\{{\\i0\}} ))"
+    rf"{_OPENING}(?:[-–—](?: |(?=[A-ZÀ-ÝĂĐƠƯẠ-Ỹ]))|{_LABEL})"
+    rf"|(?<=\S )(?:>> |&gt;&gt; |\[?SPEAKER_\d)|(?:(?<=[\w.!?…>] )|(?<=</v>))<v[ .][^<>\n]*>)|{_TAG}"
+)
 
 
 class Line(NamedTuple):
@@ -99,7 +112,12 @@ def read_lines(raw: str) -> list[Line]:
 def shares_a_line(raw: str) -> bool:
     """Whether a line that opens with one speaker's mark has another's too."""
     parted = [line for line in _LINE_BREAK.split(raw) if any(each.lastindex for each in _NEXT_SPEAKER.finditer(line))]
-    return any(len(turns := read_lines(line)) > 1 and turns[0].names_speaker for line in parted)
+    return any(_are_speakers(read_lines(line)) for line in parted)
+
+
+def _are_speakers(turns: list[Line]) -> bool:
+    """A note before a label is no turn of its own."""
+    return sum(bool(turn.words) for turn in turns) > 1 and turns[0].names_speaker
 
 
 def _read_line(raw: str, start: int) -> Line:

@@ -29,7 +29,8 @@ Dialogue: 0,0:00:01.00,0:00:02.00,Main,,0,0,0,,{WAIT}
 Dialogue: 0,0:00:04.00,0:00:05.00,Main,,0,0,0,,{{\i1}}Đi thôi{{\i0}} & về.
 """
 ASIDES = rf"""Comment: 0,0:00:02.00,0:00:03.00,Main,,0,0,0,,{LONG}
-Dialogue: 1,0:00:02.00,0:00:03.00,Main,,0,0,0,,{{\pos(10,20)}}{LONG}
+Dialogue: 1,0:00:02.00,0:00:03.00,Main,,0,0,0,,{{\pos(10,20)}}{LONG[:-1]}
+Dialogue: 2,0:00:02.00,0:00:03.00,Main,,0,0,0,,{{\pos(10,20)\fs40}}{LONG}
 Dialogue: 0,0:00:02.00,0:00:03.00,Signs,,0,0,0,,{LONG}
 Dialogue: 0,0:00:12.00,0:00:13.00,OPvie,,0,0,0,,{LONG}
 Dialogue: 0,0:00:14.00,0:00:15.00,InsertSong,,0,0,0,,{LONG}
@@ -84,6 +85,91 @@ def test_a_file_that_needs_no_change_comes_back_byte_for_byte(reduce, encoding):
 def test_signs_songs_and_comments_are_left_and_are_no_neighbours(reduce):
     result = reduce(*FIT, "--max-risk", "1", save("a.ass", ASS + ASIDES))
     assert result.stdout == ASS.replace("02.00,", "02.24,") + ASIDES and "cue 3" not in result.stderr
+
+
+def frames(text, count):
+    return "".join(
+        rf"Dialogue: 0,0:00:02.{10 + 4 * at},0:00:02.{14 + 4 * at},Lan,,0,0,0,,{{\pos({at},9)}}{text}" + "\n"
+        for at in range(count)
+    )
+
+
+def test_speech_that_is_placed_is_a_neighbour_and_is_listed_once(reduce):
+    text = ASS + frames(LONG, 10) + "Dialogue: 0,0:00:08.00,0:00:09.00,Lan,,0,0,0,,Ừ.\n"
+    result = reduce(*FIT, "--max-risk", "1", save("a.ass", text), "--report", "r.csv")
+    assert frames(LONG, 10) in result.stdout
+    first, *others = table("r.csv")
+    assert first["new_end"] == "00:00:02,010"
+    assert [(row["cue"], row["action"], row["cps_before"]) for row in others] == [("3", "listed", "177.5")]
+
+
+def test_the_frames_of_a_moving_line_become_one_cue(reduce):
+    reduce("--ratio", "1", save("a.ass", ASS + frames("Bí mật", 10)), "-o", "b.srt")
+    assert ffmpeg_times("b.srt") == [(1, 2), (2.1, 2.5), (4, 5)]
+
+
+def test_a_backslash_opens_no_break_in_ass(reduce):
+    reduce("--ratio", "1", save("a.srt", SRT.replace(WAIT, r"Mở C:\new.")), "-o", "b.ass")
+    assert pysubs2.load("b.ass")[0].plaintext.replace("\u2060", "") == r"Mở C:\new."
+
+
+@pytest.mark.parametrize("fields", ["TS,,0,0,0,,", r"Lan,,0,0,0,,{\pos(960,1000)}"])
+def test_most_of_a_films_lines_are_dialogue_whatever_their_style_or_place(reduce, fields):
+    events = [f"Dialogue: 0,1:{at // 3:02}:{at % 3}0.00,1:{at // 3:02}:{at % 3}1.20,{fields}" for at in range(120)]
+    save("a.ass", ASS + "".join(f"{event}{at}. {WAIT}\n" for at, event in enumerate(events)))
+    assert [record["actions"] for record in records(reduce, "a.ass")].count(["extended"]) == 121
+
+
+def test_languages_that_alternate_are_counted_apart_and_never_mixed(reduce):
+    lines = (
+        "Thật ra thì tối nay anh sẽ phải\nActually I will have to stay\nở lại công ty làm việc.\nat the office tonight."
+    )
+    text = f"1\n00:00:01,000 --> 00:00:04,000\n{lines}\n"
+    assert reduce(*FIT, stdin=text).stdout == text.replace("04,000", "04,177")
+    result = reduce(*FIT, "--max-risk", "1", stdin=text.replace("04,000", "03,000"))
+    assert result.stdout == text.replace("04,000", "03,500") and "still too fast, at 21.6" in result.stderr
+    assert reduce("--max-words", "5", stdin=text).stdout == text
+
+
+def test_highlighting_that_pauses_between_words_is_one_subtitle(reduce):
+    line = "Sáng mai cả nhà mình sẽ về quê."
+    text = "".join(
+        f"{at}\n00:00:0{at},000 --> 00:00:0{at},400\n{line.replace(word, f'<u>{word}</u>')}\n\n"
+        for at, word in enumerate(line.split(), 1)
+    )
+    result = reduce(*FIT, "--max-risk", "1", "--quiet", stdin=text)
+    assert (result.stdout, result.stderr) == (text, "")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("-Đi đâu đấy?", "-Đi chợ."),
+        ("<i>- Đi đâu đấy?</i>", "<i>- Đi chợ.</i>"),
+        ("- Đi đâu đấy?", "<i>- Đi chợ.</i>"),
+        ("<v Lan>Đi đâu đấy?</v>", "<v Nam>Đi chợ.</v>"),
+        ("Speaker 1: Đi đâu?", "Speaker 2: Chợ."),
+    ],
+)
+def test_each_speaker_gets_a_line(reduce, first, second):
+    times = "WEBVTT\n\n00:01.000 --> 00:05.000\n"
+    assert reduce(*FIT, stdin=f"{times}{first} {second}\n").stdout == f"{times}{first}\n{second}\n"
+
+
+@pytest.mark.parametrize("label", ["SPEAKER_01", "Speaker A |", "Người dẫn chương trình:"])
+def test_a_label_in_any_form_is_never_cut(reduce, label):
+    result = reduce(*FIT, "--max-risk", "1", stdin=f"1\n00:00:01,000 --> 00:00:04,500\n{label} {LONG}\n")
+    assert f"\n{label} " in result.stdout and len(result.stdout.split()) < 4 + len(f"{label} {LONG}".split())
+
+
+def test_a_reading_above_a_word_is_not_counted(reduce):
+    save("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nChữ <ruby>漢<rt>đọc là chữ Hán</rt></ruby> này.\n")
+    assert [(each["text"], each["actions"]) for each in records(reduce, "a.vtt")] == [("Chữ 漢 này.", [])]
+
+
+def test_a_line_does_not_open_with_a_word_that_trails(reduce):
+    text = "1\n00:00:01,000 --> 00:00:09,000\nVùng trời bên trên khu vực này cần được kiểm soát thật kỹ.\n"
+    assert "khu vực này\n" in reduce(*FIT, stdin=text).stdout
 
 
 def test_an_events_tags_and_signs_stay_as_written_when_it_is_cut(reduce):
