@@ -131,6 +131,17 @@ def test_languages_that_alternate_are_counted_apart_and_never_mixed(reduce):
     assert reduce("--max-words", "5", stdin=text).stdout == text
 
 
+def test_captions_still_roll_where_one_copy_of_a_line_was_corrected(reduce):
+    lines = [f"hôm nay cả nhà mình về quê lần thứ {at}" for at in range(10)]
+    text = "".join(
+        f"{at}\n00:0{at}:00,000 --> 00:0{at}:03,000\n{lines[at - 1]}\n{lines[at]}\n\n" for at in range(1, 10)
+    ).replace("thứ 3\n\n", "thứ ba\n\n")
+    result = reduce(*FIT, "--max-risk", "1", "--quiet", stdin=text)
+    assert (result.stdout, result.stderr) == (text, "")
+    shorter = reduce("--max-words", "5", stdin=text).stdout
+    assert f"03,000\n{lines[3]}\n" in shorter and lines[4] not in shorter
+
+
 def test_highlighting_that_pauses_between_words_is_one_subtitle(reduce):
     line = "Sáng mai cả nhà mình sẽ về quê."
     text = "".join(
