@@ -6,7 +6,7 @@ from contextlib import suppress
 from lm.base import store
 from lm.base.files import StrPath, plain_suffix
 from lm.errors import InputError
-from reducer.formats.sources import FORMATS, REFUSED, SUBTITLES
+from reducer.formats.sources import DOCUMENTS, FORMATS, REFUSED, SUBTITLES
 
 JSON_FORMATS = ("jsonl", "json")  # any record can be written in these
 
@@ -35,8 +35,10 @@ def promised_format(path: StrPath | None) -> str | None:
 
 def check_name(path: StrPath | None, format: str) -> None:
     promised = promised_format(path)
+    if DOCUMENTS.get(plain_suffix(path or "")) == "markdown" and format in _PROMISES.values():
+        promised = "markdown"
     if promised not in (None, format) and not {promised, format} <= {*SUBTITLES}:
-        suffix = format if format in _PROMISES.values() else "txt"
+        suffix = format if format in _PROMISES.values() else "md" if format == "markdown" else "txt"
         other = ", or give --format html" if promised == "html" else ""
         raise InputError(f"{path}: {format} is not converted to {promised}; end its name with .{suffix}{other}")
 

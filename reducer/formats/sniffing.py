@@ -74,7 +74,8 @@ def _opens_table(cells: list[str]) -> bool:
     if len(cells) < 2 or any(cell.startswith(" ") for cell in cells[1:]):
         return False
     if all(_is_name(cell) and not cell[:1].isdigit() for cell in cells[1:]):
-        return _is_name(cells[0]) and all(cells[1:])
+        is_sentence = " " in cells[0] and cells[0][0].isupper() and all(cell[:1].islower() for cell in cells[1:])
+        return _is_name(cells[0]) and all(cells[1:]) and not is_sentence
     return bool(_ID.fullmatch(cells[0])) and (len(cells) > 2 or not cells[1][:1].isdigit())
 
 

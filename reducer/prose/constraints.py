@@ -42,6 +42,10 @@ class Markup:
         opened = []
         for place, span in prose.spans:
             start, end = at + place, at + place + len(span.shown)
+            if span.unread:
+                note = start - (place > 0), span.unread
+                self.markers.append(note)
+                self.others.append(note)
             if span.kind in (Kind.FIXED, Kind.ATOMIC):
                 self.whole.append((start, end))
                 (self.fixed if span.kind == Kind.FIXED else self.valued).append((start - (0 < place == end - at), end))
@@ -57,6 +61,11 @@ class Markup:
                 self.fixed.append((start, start + 1) if span.kind == Kind.OPENING else (start - 1, start))
         if line > at:
             self.lasting.append((line, at + len(prose.text)))
+
+
+def _words_added(text: str) -> int:
+    """Its end is part of a word of the prose, unless it is a space."""
+    return len(f"{text}x".split()) - 1
 
 
 class MarkedTask(Task):
@@ -83,7 +92,7 @@ class MarkedTask(Task):
             places, texts = zip(*paid, strict=True)
             starts = self.batch.text_starts if by_line else self.batch.words.end[self.batch.bounds[1:] - 1]
             groups = starts.searchsorted(places, "right") - by_line
-            sizes = [len(text.split()) if self.budget.max_words else width(text) for text in texts]
+            sizes = [_words_added(text + " " * by_line) if self.budget.max_words else width(text) for text in texts]
             spent += np.bincount(groups, sizes, len(spent))[: len(spent)].astype(np.int64)
         return spent
 

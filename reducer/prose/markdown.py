@@ -33,11 +33,16 @@ _UNREAD = {"CodeBlock", "HtmlBlock", "MetadataBlock"}
 _TAG_NAME = re.compile(r"</?([A-Za-z][^\s/>]*)")
 _SPACED_TAG = re.compile(r"<(?<!\S<)/?([A-Za-z]+)>(?!\S)")
 # Links and footnotes that are defined elsewhere, citations, and marks of emphasis that only some dialects know.
-_REFERENCE = re.compile(r"!?\[([^\[\]\n]{1,500})\]\[[^\[\]\n]{0,100}\]|\[\^[^\[\]\s]{1,100}\]|(?<=\S)\[\d{1,3}\]")
+_REFERENCE = re.compile(r"!?\[([^\[\]\n]{1,500})\]\[[^\[\]\n]{0,100}\]|\[\^[^\[\]\s]{1,100}\]")
+_NOTE = re.compile(r"\[(?<=\S\[)\d{1,3}\]")
+_CITATION = re.compile(r" (?<=[^\s|] )(\[(?:\d{1,3}|@[^\[\]\n]{1,200})\])(?=[.,;])")
 _HIGHLIGHT = re.compile(r"==(?<![\w=]==)(\w[^=\n|]{0,500})(?<=\S)==")
-# MDX's statements, up to a blank line, and the lines that open and close an admonition.
-_DIRECTIVE = re.compile(
-    r"^(?:import|export) (?=[\w{*\"'])(?:[^\r\n]|\r?\n(?![ \t]*\r?$))*|^[ \t>]*(?::::|!!! |\?\?\?\+? ).*", re.MULTILINE
+# What opens or closes an admonition or a tab, or defines an abbreviation.
+DIRECTIVE = r':::|!!! [a-z]|\?\?\?\+? [a-z]|=== "|\*\[[^\[\]\n]+\]:'
+# Those lines; and up to a blank line, MDX's statements and a formula.
+_NOT_PROSE = re.compile(
+    rf"^(?:(?:import|export) (?=[\w{{*\"'])|\\\[(?=\s))(?:[^\r\n]|\r?\n(?![ \t]*\r?$))*|^[ \t>]*(?:{DIRECTIVE}).*",
+    re.MULTILINE,
 )
 _BLOCK_START = re.compile(r"(?:\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]+|#+|=+)(?:\s|$)|>))")
 _NEXT_LINE = re.compile(r"\n[ \t>]*")
@@ -49,7 +54,7 @@ def read_markdown(source: str) -> list[Prose]:
     masked = re.sub(r"\r(?!\n)", "\n", masked)
     skipped = int(masked.startswith("\ufeff"))
     spans = _find_spans(source, masked[skipped:], skipped, placeholders)
-    spans += [Span(Kind.OTHER, *match.span()) for match in _DIRECTIVE.finditer(masked)]
+    spans += [Span(Kind.OTHER, *match.span()) for match in _NOT_PROSE.finditer(masked)]
     return list(map(as_label, find_prose(source, 0, len(source), spans)))
 
 
@@ -137,6 +142,8 @@ def _find_spans(source: str, text: str, shift: int, placeholders: list[Span]) ->
             spans.append(Span(Kind.ATOMIC, start, end, shown))
     spans.append(Span(Kind.OTHER, max(at, 0), len(source)))
     found = spans.finish(placeholders)
+    found += [Span(Kind.ATOMIC, *match.span(), unread=match[0]) for match in _NOTE.finditer(source)]
+    found += [Span(Kind.ATOMIC, *match.span(), unread=f"{match[1]} ") for match in _CITATION.finditer(source)]
     matches = [*_REFERENCE.finditer(source), *_HIGHLIGHT.finditer(source)]
     return found + [Span(Kind.ATOMIC, *match.span(), as_words(match[1] or "")) for match in matches]
 

@@ -33,6 +33,7 @@ class Span(NamedTuple):
     end: int
     shown: str = ""  # what the networks read and the limits count
     pair: int | None = None  # shared by an opening and a closing that go if nothing is left between them
+    unread: str = ""  # what the limits count, though the networks do not read it: a footnote's number
 
 
 class Prose(NamedTuple):

@@ -66,7 +66,7 @@ class Spans(list[Span]):
         if all(span.kind != Kind.OTHER for span in inside):
             text, before = show(self._source, start, end, inside).text, self._source[start - 1 : start]
             if _FOOTNOTE.fullmatch(text) or (text.isdigit() and before in tuple(".,;:!?)”")):
-                self[first:] = [Span(Kind.ATOMIC, start, end)]
+                self[first:] = [Span(Kind.ATOMIC, start, end, unread=text)]
             elif (shown := stand_in(text)).strip():
                 self[first:] = [Span(Kind.ATOMIC, start, end, shown)]
             else:

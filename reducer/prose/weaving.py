@@ -36,7 +36,7 @@ def weave(source: str, prose: Prose, cells: Sequence[str]) -> str:
         at = place + len(span.shown)
         own, raw = cells[place:at], source[span.start : span.end]
         if span.kind == Kind.ATOMIC and not own:
-            if not place or cells[place - 1] or (place > 1 and cells[place - 2] and prose.text[place - 1] == " "):
+            if _follows_a_word(prose, cells, place):
                 loom.marks.append(span)
         elif any(own) or span.kind == Kind.FIXED:
             loom.add(own if any(own) else [" x"], _recased(raw, span, "".join(own)))
@@ -47,9 +47,19 @@ def weave(source: str, prose: Prose, cells: Sequence[str]) -> str:
 
 
 def staying_marks(prose: Prose, cells: Sequence[str]) -> list[tuple[int, int]]:
-    """The tags and breaks that no cut takes along."""
+    """The tags, breaks and footnote marks that no cut takes along."""
     emptied = _emptied(prose, cells)
-    return [(span.start, span.end) for _, span in prose.spans if span.kind >= Kind.OPENING and span.pair not in emptied]
+    return [
+        (span.start, span.end)
+        for place, span in prose.spans
+        if (span.kind >= Kind.OPENING and span.pair not in emptied)
+        or (span.kind == Kind.ATOMIC and not span.shown and _follows_a_word(prose, cells, place))
+    ]
+
+
+def _follows_a_word(prose: Prose, cells: Sequence[str], place: int) -> bool:
+    """Whether what a footnote mark there belongs to has stayed."""
+    return bool(not place or cells[place - 1] or (place > 1 and cells[place - 2] and prose.text[place - 1] == " "))
 
 
 def _emptied(prose: Prose, cells: Sequence[str]) -> set[int]:

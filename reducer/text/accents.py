@@ -100,7 +100,8 @@ def restore_accents(
     shortfall = np.where(known, _LEAST_SCORE - choices.score, np.where(lower, _STRANGE, _NAME * (tokens.shape <= CAPS)))
     shortfall += _STRANGE * np.isin(points[tokens.start], _OPERATORS)
     is_vietnamese = np.add.reduceat(shortfall, bounds[:-1]) < 0
-    is_vietnamese &= sum_runs(known & ~np.isin(tokens.key, keys_of(_ENGLISH.split())), bounds) > 0
+    only_vietnamese = sum_runs(known & ~np.isin(tokens.key, keys_of(_ENGLISH.split())), bounds)
+    is_vietnamese &= 2 * only_vietnamese > sum_runs(judged, bounds)
     missed_cue = sum_runs(common & (choices.cue_margin < _CUE_MARGIN), bounds) > 0
     close_calls = sum_runs(common & (choices.margin < _CLOSE_MARGIN), bounds)
     unsure = missed_cue | (close_calls > 1 + _MOST_CLOSE * sum_runs(judged, bounds))

@@ -7,13 +7,15 @@ import numpy as np
 
 from native.hashing import find_all
 from native.text.kinds import CAPS, CODE, IS_SYLLABLE, IS_UNACCENTED, LOWER, NUMBER, STOP, SYMBOL, TITLE, Units
-from reducer.text.alphabet import is_line_break
+from reducer.text.alphabet import is_line_break, to_points
 from reducer.text.runs import pick_runs, sum_runs
 from reducer.text.tables import tables
 
 _SPELLING = IS_SYLLABLE | IS_UNACCENTED
 _FEWEST_STRANGE = 3
 _FEWEST_TO_EXPLAIN = 2
+_FEWEST_OF_PROSE = 4
+_QUOTING = to_points("\"'`#/%")
 
 
 def find_traits(tokens: Units) -> np.ndarray:
@@ -78,7 +80,13 @@ def _is_code(points: np.ndarray, tokens: Units, accented: np.ndarray, bounds: np
     sign, attached = points[tokens.start[second]], tokens.start[second] == tokens.end[first]
     is_name = ((tokens.shape[first] == LOWER) | (tokens.shape[first] == CODE)) & ~accented[first]
     assigns = (sign == ord("=")) & (tokens.chars[second] == 1)
-    return is_name & (assigns | (attached & ((sign == ord("(")) | (sign == ord("[")))))
+    is_code = is_name & (assigns | (attached & ((sign == ord("(")) | (sign == ord("[")))))
+    if not is_code.any():
+        return is_code
+    # A sentence may open with a formula. Then its words are in no string or comment.
+    quoted = sum_runs(np.isin(points[tokens.start], _QUOTING), bounds) > 0
+    is_formula = ~assigns | (tokens.chars[first] == 1)
+    return is_code & (quoted | ~is_formula | (sum_runs(accented, bounds) < _FEWEST_OF_PROSE))
 
 
 def _lost_accents(points: np.ndarray, tokens: Units, traits: np.ndarray, bounds: np.ndarray) -> np.ndarray:

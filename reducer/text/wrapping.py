@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from reducer.text.composing import composed
-from reducer.text.markers import lead_end
+from reducer.text.markers import STRING, lead_end
 
 LINE, WRAPPED, CODE = "line", "wrapped", "code"
 Item = tuple[str, str]  # one of those, and its text with its line ends
@@ -18,13 +18,19 @@ MAX_LINES = 200
 
 # With the indent or quotation marks around it.
 BREAK = re.compile(r"[ \t\r\n](?:(?<=[\r\n])|(?<![ \t][ \t])[ \t]*[\r\n])[\s>]*")
-_CLOSERS = "\"'”’»)]*_ \t\r\n"
+_CLOSERS = "\"'”’»)]*_\\ \t\r\n"
 _INDENT = " \t>"
 _FIRST_WORD = re.compile(r"\w+")
 _APART = re.compile(r"[\t|]|^#")
-_GOES_ON = re.compile(r"(?:,| (?:và|của|với|tại|ở|là|cho|các|những|từ|đến|trong|theo|ông|bà|năm|ngày|tháng|tỉnh))$")
+# Across a line break: a word that cannot end a sentence, or a number that cannot open one.
+_GOES_ON = re.compile(
+    r" (?:và|của|với|tại|ở|là|cho|các|những|từ|đến|trong|theo|ông|bà|tỉnh)\n|(?:,| năm| ngày| tháng)\n[\s>]*\d"
+)
+_NAME = re.compile(r"\W*(\w+)\W+(\w+)")
+_YEAR = re.compile(r"\d{4}\.")
 _CODE_START = re.compile(
-    r"[\s>]*(?:[-+*] +|\d+[.)] +)?(?:(?P<fence>```+(?=[^`]*$)|~~~~?(?!~)|\$\$(?=\s*$))|(?P<comment><!--)"
+    r"[\s>]*(?:[-+*] +|\d+[.)] +)?(?:(?P<fence>```+(?=[^`]*$)|~~~~?(?!~)|(?:\$\$|\\\[)(?=\s*$))"
+    r"|(?P<comment><!--)"
     r"|<(?P<element>pre|script|style)\b|(?P<tag><[A-Za-z][\w.-]*(?:\s+[\w:-]+=[^>]*|\s*)$))"
 )
 _FRONT_MATTER = re.compile(r"[\w\"'.-]+ ?[:=]|[\s#\[\]-]")
@@ -110,7 +116,7 @@ class _Code:
         if line[:1].isalpha() or not (start := _CODE_START.match(line)):
             return False
         if fence := start["fence"]:
-            self._end = re.compile(rf"^[\s>]*{re.escape(fence)}+\s*$")
+            self._end = re.compile(rf"^[\s>]*{re.escape(fence.replace('[', ']'))}+\s*$")
             return True
         end = re.compile("-->" if start["comment"] else r">\s*$|^\s*$" if start["tag"] else f"</{start['element']}")
         self._end = None if end.search(line) else end
@@ -118,14 +124,23 @@ class _Code:
 
 
 def _may_be_broken(line: str) -> bool:
-    if not MIN_WIDTH <= len(line) <= 2 * MAX_WIDTH or _APART.search(line.strip()):
+    if not MIN_WIDTH <= len(line) <= 2 * MAX_WIDTH or _APART.search(line.strip()) or STRING.match(line):
         return False
     return MIN_WIDTH <= len(composed(line.rstrip())) <= MAX_WIDTH
 
 
 def _may_continue(line: str) -> bool:
     body = line.lstrip(_INDENT).rstrip()
-    return bool(body) and not _APART.search(body) and (not lead_end(body) or body.split()[0].rstrip(":").isalpha())
+    if not body or _APART.search(body):
+        return False
+    return not lead_end(body) or body.split()[0].rstrip(":").isalpha() or bool(_YEAR.match(body))
+
+
+def _goes_on(line: str, following: str) -> bool:
+    """Verse and captions also end lines with commas, so after one a capital must be that of a name."""
+    if line.endswith(",") and (name := _NAME.match(following)) and (name[1].isupper() or name[2][0].isupper()):
+        return len(name[1]) > 1
+    return bool(_GOES_ON.search(f"{line}\n{following}"))
 
 
 def _first_full(lines: list[str], width: Callable[[str], int]) -> int:
@@ -143,7 +158,7 @@ def _sentence_start(lines: list[str], in_wrapped: bool) -> int:
     """The first of some full lines that read as a sentence, or their number if they are headlines or the like."""
     words = [word[0] if (word := _FIRST_WORD.search(line)) else "" for line in lines]
     lower = [word.islower() for word in words]
-    goes_on = [low or bool(_GOES_ON.search(line)) for (line, _), low in zip(pairwise(lines), lower[1:], strict=True)]
+    goes_on = [low or _goes_on(*pair) for pair, low in zip(pairwise(lines), lower[1:], strict=True)]
     if in_wrapped and goes_on:
         return 0
     first = goes_on.index(True) if True in goes_on else len(lines)

@@ -35,7 +35,7 @@ def words(text):
 def test_each_line_is_reduced_alone(reduce, reducer, text, limit):
     expected = [reducer.reduce(line, **limit).text for line in text.splitlines()]
     options = [part for name, value in limit.items() for part in (f"--{name.replace('_', '-')}", str(value))]
-    assert reduce(*options, stdin=text).stdout.splitlines() == expected and all(expected)
+    assert reduce("--effort", "fast", *options, stdin=text).stdout.splitlines() == expected and all(expected)
     for line, own in zip(reducer.reduce(text, **limit).text.splitlines(), text.splitlines(), strict=True):
         assert set() < set(words(line)) <= set(words(own))
 
@@ -56,8 +56,8 @@ def test_a_wrapped_sentence_is_one_sentence_and_keeps_its_lines(reducer, end, wi
     assert len(result.sentences) == 3 and len(result.text) < 0.8 * len(PARAGRAPH)
     for line, own in zip(result.text.split(end), lines, strict=True):
         assert set() < set(words(line)) <= set(words(own))
-    short = reducer.reduce(text, max_words=6).text
-    assert short.count(end) == len(lines) - 1 and words(short) == words(reducer.reduce(PARAGRAPH, max_words=6).text)
+    short, unwrapped = (reducer.reduce(each, max_words=6).text for each in (text, text.replace(end, " ")))
+    assert short.count(end) == len(lines) - 1 and words(short) == words(unwrapped)
 
 
 def test_a_limit_on_the_whole_text_does_not_run_its_paragraphs_together(reducer):
@@ -79,6 +79,8 @@ MARKERS = [
     *("Điều 5. ", "Điều 12a. ", "Khoản 2: ", "Bước 1: ", "Chương II. ", "Phần I. ", "Câu hỏi 3: "),
     *("[10:32] Lan: ", "10:32 ", "00:01:15 - ", "(10:32) ", "12/03/2024, 10:32 - Minh Anh: "),
     *("Lan: ", "Khách hàng: ", "Cảnh sát trưởng Nam: ", "user_12: ", "Lan (cười): ", "**Lan:** ", "- **Lưu ý**: "),
+    *("1- ", "a- ", "II- ", "b.1) ", "1234. ", "o ", "» ", "// ", "== ", "[00:12.00]", ".. note:: ", "__label__tin "),
+    *("Ông Nam, giám đốc: ", "home.title = "),
 ]
 
 
@@ -100,6 +102,7 @@ def test_a_marker_stays_and_the_rest_is_reduced_as_usual(reducer, marker):
         "Anh Nguyễn V. T. cho biết giá đã tăng.",
         "Hồ sơ gồm: đơn và ảnh.",
         "12/3/2024 là ngày khai giảng.",
+        "Tại Hà Nội, ông nói: Giá sẽ tăng.",
     ],
 )
 def test_what_only_looks_like_a_marker_is_prose(reducer, text):
