@@ -73,8 +73,8 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
         folder.mkdir(exist_ok=True)
     labelled, set_aside = sources.labelled_examples(data, LABELS)
     spoken, genres = sources.spoken_examples(LABELS)[::every], sources.genre_examples(data)[::every]
-    own = (LABELS / f"{name}.jsonl" for name in ("judged-large", "judged-small", "tuning"))
-    judged, of_large, of_small, for_tuning = (
+    own = (LABELS / f"{use}-{size}.jsonl" for use in ("judged", "tuning") for size in ("large", "small"))
+    judged, of_large, of_small, for_large, for_small = (
         sources.judged_examples(located(data, islice(rows(path), 0, None, every)))
         for path in (data / "judged-train.jsonl.xz", *own)
     )
@@ -102,7 +102,7 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
     seen = labelled + spoken[::2] + genres + judged + of_large + of_small
     sample = sources.sentences_to_distil(data, seen, _NEWS_SENTENCES // every)
     sample += [row["text"] for row in rows(LABELS / "judged-large.jsonl") if "text" in row] * _TRAP_COPIES
-    unseen = {example.text for example in set_aside + for_tuning}
+    unseen = {example.text for example in set_aside + for_large + for_small}
     sample = [text for text in sample[::every] if text not in unseen]
     score_corpus(LargeNetwork(large.network, OWN_STYLE, 1.0), sample, work / "scores")
     student = new_student(sources.plain_text(data)[::every])
@@ -111,8 +111,8 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
     build_ngrams(data, bundle / BUNDLED_NGRAMS.name, every)
     small = Model(build_topics(data, every), student.to_arrays(), SMALL)
     others = small.topics, Junctions(LanguageModel.load(bundle / BUNDLED_NGRAMS.name))
-    replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_tuning)).save(bundle / BUNDLED_MODEL.name)
-    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_tuning)).save(bundle / BUNDLED_LARGE.name)
+    replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_small)).save(bundle / BUNDLED_MODEL.name)
+    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_large)).save(bundle / BUNDLED_LARGE.name)
 
 
 if __name__ == "__main__":

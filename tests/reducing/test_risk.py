@@ -47,7 +47,7 @@ def test_the_risk_of_any_deletion(efforts, effort):
         return efforts[effort].risk(SOURCE, reduction)
 
     assert risk(SOURCE) == 0 and risk("") == 1
-    assert risk("Nhiều hộ dân không đồng ý với phương án di dời.") < 0.05
+    assert risk("Nhiều hộ dân không đồng ý với phương án di dời.") < DEFAULT_RISK
     assert risk("nhiều hộ dân không đồng ý với phương án di dời") == risk(
         "Nhiều hộ dân không đồng ý với phương án di dời!"
     )

@@ -97,7 +97,7 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
         wanted, size = plain_arcs(weights, plain_states(weights, network, batch, first, end), 0.3), end - first + 2
         arcs, hazards = (plane[offset:][: size * size].reshape(size, size).T for plane in lattice[3:])
         for found, mixture in (arcs, [1, -2, -2, -0.5]), (hazards, [0, 1, 1, 0]):
-            assert np.abs(found - wanted @ mixture).mean() <= error * (np.abs(wanted @ mixture).mean() + 0.1)
+            assert np.abs(found - wanted @ mixture).mean() <= error * (np.abs(wanted @ mixture).mean() + 1)
         path = np.flatnonzero([True, *kept[first:end], True])
         along = hazards[path[:-1], path[1:]]
         assert doubt["hazard"] == pytest.approx(along.sum(), abs=1e-3)

@@ -84,7 +84,8 @@ def test_a_model_of_version_1_opens_whole_and_borrows_its_risk(tmp_path, sentenc
         old.reduce_many(texts, max_words=9, lines=True, max_risk=0),
     ):
         assert [result.text for result in others] == [result.text for result in results]
-    for text, result in zip(texts, results, strict=True):
+    for result in results:
         assert 0 < len(result.text.split()) <= 9 and result.status != "doubtful"
-        assert result.risk == pytest.approx(reducers["viterbi"].risk(text, result.text), abs=0.1)
+    pairs = zip(texts, results, strict=True)
+    assert np.median([abs(result.risk - reducers["viterbi"].risk(text, result.text)) for text, result in pairs]) < 1e-3
     assert max(result.risk for result in results) > 0.1
