@@ -8,6 +8,9 @@ from native.jit import kernel, step
 from native.search.lattice import NEVER, Lattice
 from native.simd import LANES, load, maximum, splat, store
 
+# Past this length the cost of missing an aim grows in step with the rewards, or a long sentence would become a stub.
+_USUAL_LENGTH = 32
+
 
 class Goals(NamedTuple):
     """What each sentence's path should be. Lengths are sums of the search's `lengths`.
@@ -17,11 +20,11 @@ class Goals(NamedTuple):
 
     longest: np.ndarray
     aim: np.ndarray  # a length to stay near
+    reward: np.ndarray  # for each unit
     hazard: np.ndarray  # the most that it may have; if no path will do, the sentence stays whole
     stretch: bool  # if no path is short enough, take the shortest there is
     slack_cost: float  # of leaving length unused: this times its square, over `longest`
     aim_cost: float  # of missing the aim: this times the square of the miss, as a share of the aim
-    reward: float  # for each unit
 
 
 class Paths(NamedTuple):
@@ -87,15 +90,15 @@ def _trace(
 @step
 def _choose(goals: Goals, sentence: int, longest: int, top: int, best: np.ndarray, final: int) -> int:
     """The best length, or -1. From `final` on, `best` has the score at each."""
-    chosen, chosen_value = -1, -np.inf
+    chosen, chosen_value, aim_cost = -1, -np.inf, goals.aim_cost * max(longest / _USUAL_LENGTH, 1.0)
     for length in range(top + 1):
         if length > longest and chosen >= 0:
             break
         unused = max(longest - length, 0)
         value = best[final + length] - goals.slack_cost * unused * unused / max(longest, 1)
         value += (
-            goals.reward * length
-            - goals.aim_cost * ((length - goals.aim[sentence]) / max(goals.aim[sentence], 1.0)) ** 2
+            goals.reward[sentence] * length
+            - aim_cost * ((length - goals.aim[sentence]) / max(goals.aim[sentence], 1.0)) ** 2
         )
         if value > chosen_value:
             chosen, chosen_value = length, value

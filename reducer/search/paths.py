@@ -9,7 +9,8 @@ from reducer.text.analysis import sum_runs
 
 
 def up_to(limits: np.ndarray, slack_cost: float = 0.0, *, stretch: bool = False) -> Goals:
-    return Goals(limits, np.zeros(len(limits)), np.full(len(limits), np.inf), stretch, slack_cost, 0.0, 0.0)
+    zeros = np.zeros(len(limits))
+    return Goals(limits, zeros, zeros, zeros + np.inf, stretch, slack_cost, 0.0)
 
 
 def search(
@@ -25,7 +26,7 @@ def search(
     """Mark the best path of each of `pieces` in `kept`. `goals` has an entry for every piece of the task."""
     found = []
     for some, lattice in scores.in_parts(pieces):
-        own = Goals(goals.longest[some], goals.aim[some], goals.hazard[some], *goals[3:])
+        own = Goals(goals.longest[some], goals.aim[some], goals.reward[some], goals.hazard[some], *goals[4:])
         found.append(viterbi(lattice, lengths, own, kept, bonus=bonus, survey=survey))
     if len(found) == 1:
         return found[0]

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from native.search.viterbi import Goals
+from native.search.sharing import DROPPED
 from reducer.scoring.scorer import Scores
 from reducer.search.doubts import find_doubts, to_hazard
 from reducer.search.paths import search, up_to
 from reducer.search.sharing import share_limits
 from reducer.task import NO_LIMIT, Task
+from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import tidied
 
 # Tidying the punctuation adds cuts. Where that passes the risk, the search is held to these shares of it in turn.
@@ -20,7 +21,9 @@ def find_aims(task: Task, scores: Scores) -> np.ndarray:
     if task.budget.per == "sentence" or scores.holds_budget:
         return aims
     shares, shared = share_limits(task, scores)
-    return np.where(shared, shares, aims)
+    dropped, counts = shared & (shares == DROPPED) & task.to_cut, np.diff(task.groups)
+    ratios = task.limits / np.maximum(sum_runs(task.wholes * ~dropped, task.groups), 1)
+    return np.where(dropped, DROPPED, np.where(shared, ratios.clip(max=1).repeat(counts) * task.wholes, aims))
 
 
 def fit_ratio(
@@ -30,10 +33,9 @@ def fit_ratio(
     if scores.holds_budget:
         search(scores, pieces, np.zeros_like(task.lengths), up_to(np.zeros_like(task.wholes)), kept, bonus)
         return
-    rewards = scores.tuning.rewards
-    reward = float(np.interp(task.ratio, np.linspace(0, 1, len(rewards)), rewards))
-    unlimited = np.full(len(aims), NO_LIMIT)
-    goals = Goals(unlimited, aims, np.full(len(aims), np.inf), False, 0.0, float(scores.tuning.costs.off_aim), reward)
+    known, unlimited = scores.tuning.rewards, np.full(len(aims), NO_LIMIT)
+    rewards = np.interp(aims / np.maximum(task.wholes, 1), np.linspace(0, 1, len(known)), known)
+    goals = up_to(unlimited)._replace(aim=aims, reward=rewards, aim_cost=float(scores.tuning.costs.off_aim))
     allowed = to_hazard(task.budget.risk_limit)
     if scores.hazards is None or allowed == np.inf:
         search(scores, pieces, task.lengths, goals, kept, bonus)

@@ -93,7 +93,7 @@ def test_statuses_when_nothing_true_fits(reducers):
 )
 def test_a_sentence_with_no_end(reducers, sentences, budget):
     text = ", ".join(re.sub(r"[^\w ]", "", sentence).lower() for sentence in sentences[:300])
-    result = reducers["viterbi"].reduce(text, **budget)
+    result = reducers["viterbi"].reduce(text, max_risk=1, **budget)
     assert len(result.sentences) == 1
     ((unit, limit),) = budget.items()
     size = len(result.text) / len(text) if unit == "ratio" else UNITS[unit](result.text)

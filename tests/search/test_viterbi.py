@@ -52,13 +52,13 @@ def test_search_finds_the_best_subset(seed):
 def test_the_goals_choose_among_each_lengths_best(seed):
     random, lattice, lengths = random_problem(seed)
     aim, most, bonus = random.uniform(0, 9, 3), random.uniform(0, 3, 3), random.normal(size=len(lengths)).astype("f4")
-    goals = Goals(np.full(3, 999), aim, most, False, 0.5, 7.0, -0.2)
+    goals = Goals(np.full(3, 999), aim, np.full(3, -0.2), most, False, 0.5, 7.0)
     found = viterbi(lattice, lengths, goals, np.empty(len(lengths), np.bool_), bonus=bonus)
     for sentence in range(3):
         own, best = slice(lattice.first[sentence], lattice.end[sentence]), {}
         whole = lengths[own].sum()
         for kept, length, score, hazard in every_path(lattice, sentence, lengths):
-            costs = 7 * ((length - aim[sentence]) / max(aim[sentence], 1)) ** 2 + 0.2 * length
+            costs = 7 * ((length - aim[sentence]) / max(aim[sentence], 1)) ** 2 * max(whole / 32, 1) + 0.2 * length
             costs += 0.5 * (whole - length) ** 2 / max(whole, 1)
             best[length] = max(best.get(length, (-np.inf,)), (score + bonus[own] @ kept - costs, kept, hazard))
         safe = [path for path in best.values() if path[2] <= most[sentence]]
