@@ -17,7 +17,6 @@ from reducer.task import Task
 from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import Selection, tidied
 
-CUE_RISK = 0.15  # the most that is taken to make a cue slow enough, unless the user gives a limit
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 
 
@@ -46,8 +45,6 @@ def select_in_slots(
         unit = task.word_length
         fill = partial(_fill, task, slots, SlotCosts(costs.slack / unit, overrun, _EXCESS / unit), firm == "pressing")
         most = 1.0 if (most := method.risk_limit(task)) is None else most
-        if firm == "pressing" and task.budget.max_risk is None and method.flags_unasked:
-            most = CUE_RISK
         lattice = requiring(scores.lattice(every), fixed)
         kept = fill(lattice)
         if method.second and firm != "loose":

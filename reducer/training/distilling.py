@@ -20,7 +20,7 @@ from reducer.training.loop import fit, length_batches
 from reducer.training.student import Student
 
 _SHARD = 4000
-_HAZARD_WEIGHT, _MOST_FAULT_COST = 6.0, 20.0
+_HAZARD_WEIGHT, _MOST_FAULT_COST = 20.0, 20.0
 
 
 def score_arcs(network: Network, texts: Sequence[str]) -> np.ndarray:
@@ -59,11 +59,12 @@ def read_scores(*folders: Path) -> tuple[list[str], np.ndarray]:
 
 
 def _hazard_loss(scores: Tensor, hazards: Tensor, wanted_scores: Tensor, wanted: Tensor) -> Tensor:
-    """Hazards matter on the arcs that either network would take, and most where the search trusts the student's."""
+    """Hazards matter on the arcs that either network might take, and most where the search trusts the student's."""
     with torch.no_grad():
         words, cost = torch.full((len(scores),), scores.shape[1] - 2), _MOST_FAULT_COST * torch.rand(len(scores), 1, 1)
         searched = scores - cost * (hazards[..., :2].sum(-1) + 0.03)
-        weights = marginals(torch.cat([scores, wanted_scores, searched]), words.repeat(3)).unflatten(0, (3, -1)).mean(0)
+        every = [0.4 * scores, wanted_scores, searched]  # the first is spread out, as reductions from elsewhere are
+        weights = marginals(torch.cat(every), words.repeat(3)).unflatten(0, (3, -1)).mean(0)
         used = weights > 1e-3  # a few arcs in a hundred, which saves most of the work
     return _HAZARD_WEIGHT * (weights[used] * hazard_divergence(hazards[used], wanted[used])).sum() / len(scores)
 

@@ -38,10 +38,11 @@ from reducer.training.tuning import fit_calibration, fit_rewards, fit_terms
 
 LABELS = Path(__file__).parents[2] / "labels"
 _PRUNE = [8, 8, 14]
-_NEWS_SENTENCES, _TRAP_COPIES, _STUDENT_EPOCHS = 70_000, 4, 30
+_NEWS_SENTENCES, _TRAP_COPIES, _STUDENT_EPOCHS = 70_000, 4, 36
 _TRIAL = 100
 # Chosen by blind judging on the sentences for tuning.
-SMALL = LARGE = Tuning(Terms(style=OWN_STYLE, fault=20.0, point=10.0), Costs())
+SMALL = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=30.0, soft=8.0), Costs(3.0, 27.0, 6.0, 55.0))
+LARGE = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=15.0, soft=4.0), Costs(2.8, 26.0, 6.0, 60.0))
 
 
 def build_ngrams(data: Path, folder: Path, every: int) -> None:
@@ -60,11 +61,11 @@ def build_topics(data: Path, every: int) -> Topics:
     return count_topics((row["topic"], f"{row.get('title', '')}\n{row['body']}") for row in articles)
 
 
-def tuned(scorer: Viterbi, references: Sequence[Example], judged: Sequence[Example]) -> Tuning:
-    """Neither network has seen these sentences. The judged ones are of every genre, and stand for a corpus."""
+def tuned(scorer: Viterbi, references: list[Example], judged: list[Example]) -> Tuning:
+    """Neither network has seen these sentences. The references are news, and the judged ones of every genre."""
     scorer.tuning = scorer.tuning._replace(terms=fit_terms(scorer, references))
     scorer.tuning = scorer.tuning._replace(calibration=fit_calibration(scorer, judged))
-    return scorer.tuning._replace(rewards=fit_rewards(scorer, [example.text for example in judged]))
+    return scorer.tuning._replace(rewards=fit_rewards(scorer, [each.text for each in [*judged, *references * 5]]))
 
 
 def rebuild(data: Path, work: Path, trial: bool = False) -> None:
