@@ -22,6 +22,7 @@ from reducer.result import Result
 from reducer.task import Task
 from reducer.text.analysis import analyse
 from reducer.text.rebuilding import Selection, build_results
+from reducer.text.wrapping import WRAPPED
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
@@ -44,7 +45,7 @@ class Reading:
         self._marked: list[_Marked] = []
         for text, format in zip(texts, formats, strict=True):
             is_plain = format == "text" or format == UNWRAPPED
-            if is_plain and is_bare(text):
+            if (is_plain or format == WRAPPED) and is_bare(text):
                 shown.append(text)
                 continue
             found, first = READERS[UNWRAPPED if is_plain and mode != SENTENCES else format](text), len(shown)

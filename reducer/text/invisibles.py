@@ -6,6 +6,8 @@ import re
 import numpy as np
 
 from native.hashing import find_all
+from native.text.kinds import SIGN
+from reducer.text.alphabet import from_points
 from reducer.text.tables import keys_of, tables
 
 _LONGEST_SYLLABLE = 7
@@ -20,8 +22,8 @@ _PAUSES = tuple(",.;:!?…")
 
 def show_spaces(text: str, points: np.ndarray) -> np.ndarray:
     """The text's `points`, with a space for each invisible character that parts two words. Others stay hidden."""
-    if not _GAP.search(text):
-        return points
+    if not _GAP.search(from_points(points[tables().alphabet.kind.take(points, mode="clip") >= SIGN])):
+        return points  # the pattern is slow, so it was spared the letters and spaces
     points = points.copy()
     for run in _RUN.finditer(text):
         if _GAP.search(run[0]):

@@ -41,10 +41,12 @@ def tidied(batch: Batch, kept: np.ndarray, *, keep_quotes: bool = False) -> np.n
 
 def parting_stops(batch: Batch) -> np.ndarray:
     """For each word, whether it is the stop without which its sentence would run into the next on the line."""
-    words, firsts = batch.words, batch.bounds[1:-1]
-    gaps = np.stack((words.end[firsts - 1], words.start[firsts]))
-    firsts = firsts[sum_runs(is_line_break(batch.points), gaps)[0] == 0]
-    marks, stops = np.flatnonzero(np.isin(words.shape, (STOP, ELLIPSIS))), np.zeros(len(words.key), np.bool_)
+    words, firsts, stops = batch.words, batch.bounds[1:-1], np.zeros(len(batch.words.key), np.bool_)
+    if not len(firsts):
+        return stops
+    breaks = np.flatnonzero(is_line_break(batch.points))
+    firsts = firsts[breaks.searchsorted(words.end[firsts - 1]) == breaks.searchsorted(words.start[firsts])]
+    marks = np.flatnonzero((words.shape == STOP) | (words.shape == ELLIPSIS))
     stops[marks[marks.searchsorted(firsts) - 1]] = True
     return stops
 

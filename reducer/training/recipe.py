@@ -2,7 +2,7 @@
 
 import argparse
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -41,8 +41,8 @@ _PRUNE = [8, 8, 14]
 _NEWS_SENTENCES, _TRAP_COPIES, _STUDENT_EPOCHS = 70_000, 4, 36
 _TRIAL = 100
 # Chosen by blind judging on the sentences for tuning.
-SMALL = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=30.0, soft=8.0), Costs(3.0, 27.0, 6.0, 55.0))
-LARGE = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=15.0, soft=4.0), Costs(2.8, 26.0, 6.0, 60.0))
+SMALL = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=30.0, soft=8.0), Costs(3.0, 20.0, 6.0, 55.0))
+LARGE = Tuning(Terms(style=OWN_STYLE, fault=50.0, point=12.0, firm=15.0, soft=4.0), Costs(2.8, 20.0, 6.0, 60.0))
 
 
 def build_ngrams(data: Path, folder: Path, every: int) -> None:
@@ -61,11 +61,14 @@ def build_topics(data: Path, every: int) -> Topics:
     return count_topics((row["topic"], f"{row.get('title', '')}\n{row['body']}") for row in articles)
 
 
-def tuned(scorer: Viterbi, references: list[Example], judged: list[Example]) -> Tuning:
-    """Neither network has seen these sentences. The references are news, and the judged ones of every genre."""
+def tuned(scorer: Viterbi, references: list[Example], judged: list[Example], data: Path) -> Tuning:
+    """Neither network has seen these sentences. The rewards suit a corpus that is about half news."""
     scorer.tuning = scorer.tuning._replace(terms=fit_terms(scorer, references))
     scorer.tuning = scorer.tuning._replace(calibration=fit_calibration(scorer, judged))
-    return scorer.tuning._replace(rewards=fit_rewards(scorer, [each.text for each in [*judged, *references * 5]]))
+    leads = [
+        " ".join(row["sapo"].split()) for row in islice(sources.held_out_rows(data / "pairs-raw.jsonl.xz"), 0, None, 7)
+    ]
+    return scorer.tuning._replace(rewards=fit_rewards(scorer, [each.text for each in judged] + leads))
 
 
 def rebuild(data: Path, work: Path, trial: bool = False) -> None:
@@ -112,8 +115,8 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
     build_ngrams(data, bundle / BUNDLED_NGRAMS.name, every)
     small = Model(build_topics(data, every), student.to_arrays(), SMALL)
     others = small.topics, Junctions(LanguageModel.load(bundle / BUNDLED_NGRAMS.name))
-    replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_small)).save(bundle / BUNDLED_MODEL.name)
-    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_large)).save(bundle / BUNDLED_LARGE.name)
+    replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_small, data)).save(bundle / BUNDLED_MODEL.name)
+    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_large, data)).save(bundle / BUNDLED_LARGE.name)
 
 
 if __name__ == "__main__":
