@@ -124,8 +124,10 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
 
     unread = find_bare(tokens, traits, bounds, text_sentences)
     if len(unread):
-        points, unread = restore_accents(points, folded, tokens, traits, bounds, unread)
-        tokens, traits, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)
+        restored, unread = restore_accents(points, folded, tokens, traits, bounds, unread)
+        if not np.array_equal(restored, points):
+            points = restored
+            tokens, traits, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)
 
     count = len(tokens.key)
     words, word_tokens = empty_units(count), np.empty(count + 1, np.int64)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from native.text.kinds import ELLIPSIS, STOP
+from native.text.kinds import ELLIPSIS, STOP, SYMBOL
 from native.text.rebuilding import drop_last_commas, drop_second_stops, kept_spans, rebuild, unquote
 from reducer.result import RISK_STEPS, STATUSES, BatchSentences, Result
 from reducer.text.alphabet import from_points, is_line_break
@@ -34,7 +34,12 @@ def tidied(batch: Batch, kept: np.ndarray, *, keep_quotes: bool = False) -> np.n
     words, bounds, kept = batch.words, batch.bounds, kept.copy()
     drop_last_commas(words, bounds, kept)
     if not keep_quotes:
+        chosen = kept.copy()
         unquote(words, bounds[batch.text_sentences], kept, np.empty(len(kept), np.int64))
+        for mark in np.flatnonzero(chosen[1:-1] & ~kept[1:-1]) + 1:
+            # A mark that was typed in place of a space is all that parts its two words.
+            touches = words.end[mark - 1] == words.start[mark] and words.end[mark] == words.start[mark + 1]
+            kept[mark] = touches and all(kept[at] and words.shape[at] < SYMBOL for at in (mark - 1, mark + 1))
     drop_second_stops(batch.points, words, bounds, kept)
     return kept
 

@@ -58,6 +58,23 @@ def test_the_risk_of_any_deletion(efforts, effort):
             risk(rewritten)
 
 
+@pytest.mark.parametrize(
+    ("source", "reduction"),
+    [
+        ('Họ đã làm vậy. "Không sao đâu", bà nói.', "Họ làm vậy. Không sao, bà nói."),
+        ('Ta đã mua cá"và rau.', "Ta mua cávà rau."),
+    ],
+)
+def test_a_deletion_is_found_where_its_tokens_change(efforts, source, reduction):
+    assert 0 < efforts["fast"].risk(source, reduction) < 1
+
+
+def test_a_quotation_mark_that_parts_two_words_stays(efforts):
+    text = 'Sáng sớm hôm qua, mẹ tôi đã ra chợ mua cá"và rau muống.'
+    for limit in range(5, 13):
+        assert "cávà" not in efforts["fast"].reduce(text, max_words=limit, keep=["cá", "và"]).text
+
+
 def test_a_results_risk_is_that_of_its_deletion(efforts, unseen):
     pairs = zip(unseen, efforts["fast"].reduce_many(unseen, lines=True), strict=True)
     gaps = [result.risk - efforts["fast"].risk(text, result.text) for text, result in pairs]
