@@ -44,7 +44,7 @@ def deletion_risk(scorer: Viterbi, source: str, reduction: str) -> float:
     for found in readings:
         kept = np.bincount(owners, found, len(words.key)) > 0
         halved = len(np.unique(owners[kept[owners] & ~found & [atom.isalnum() for atom in atoms]]))
-        kept[-1] |= words.shape[-1] == kinds.STOP and wanted[-1].isalnum()  # as in a headline
+        kept[-1] |= words.shape[-1] == kinds.STOP  # a headline may do without it
         hazards.append(find_doubts(task, [opinion], kept)["hazard"].sum() + _HALVED_WORD * halved)
     return int(risk_steps(np.min(hazards))) / RISK_STEPS
 

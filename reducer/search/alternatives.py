@@ -8,7 +8,7 @@ from reducer.task import Task
 from reducer.text.analysis import sum_runs
 
 # Each word on which a path disagrees with the earlier ones earns this much, and more until the path is new enough.
-_BONUSES = (0.25, 0.5, 1.0, 2.0, 4.0)
+_BONUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 # Two reductions differ if so many syllables of nouns, verbs and adjectives are in only one: a count, and a share.
 _LEAST_DIFFERENCE, _LEAST_SHARE = 2, 0.2
 

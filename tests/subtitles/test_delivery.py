@@ -170,7 +170,8 @@ def test_each_speaker_gets_a_line(reduce, first, second):
 @pytest.mark.parametrize("label", ["SPEAKER_01", "Speaker A |", "Người dẫn chương trình:"])
 def test_a_label_in_any_form_is_never_cut(reduce, label):
     result = reduce(*FIT, "--max-risk", "1", stdin=f"1\n00:00:01,000 --> 00:00:04,500\n{label} {LONG}\n")
-    assert f"\n{label} " in result.stdout and len(result.stdout.split()) < 4 + len(f"{label} {LONG}".split())
+    assert any(f"\n{label}{space}" in result.stdout for space in " \n")
+    assert len(result.stdout.split()) < 4 + len(f"{label} {LONG}".split())
 
 
 def test_a_reading_above_a_word_is_not_counted(reduce):
