@@ -189,7 +189,8 @@ def test_a_second_run_cannot_write_the_same_output_and_ctrl_c_cleans_up(corpus, 
         with pytest.raises(InputError, match="another run is writing it"):
             run(Segmenting(), [corpus], str(output))
         process.send_signal(signal.SIGINT)
-        assert (process.wait(), process.stderr.read()) == (130, b"reduce: interrupted\n")
+        notes = [line for line in process.stderr if b"compiling" not in line]  # as on a cold cache
+        assert (process.wait(), notes) == (130, [b"reduce: interrupted\n"])
     assert os.listdir(tmp_path) == []
 
 
