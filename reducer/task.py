@@ -12,9 +12,10 @@ from native.text.rebuilding import measure
 from native.text.sentences import WHOLE_TEXTS
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
-from reducer.text.analysis import Batch, analyse, sum_runs
+from reducer.text.analysis import Batch, analyse
 from reducer.text.composing import composed
 from reducer.text.rebuilding import parting_stops
+from reducer.text.runs import sum_runs
 from reducer.text.tables import tables
 
 # The search is quadratic in a sentence's words, so a longer one is searched in pieces that share its limit.

@@ -9,7 +9,7 @@ from reducer.model.saved import Costs, Tuning
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.scorer import Scorer, Scores, start_arcs
 from reducer.task import Task, rounded_up
-from reducer.text.analysis import sum_runs
+from reducer.text.runs import sum_runs
 from reducer.topics.scoring import Topics
 
 # Bare likelihood favours the empty path, so each word earns about what an average one costs, in log10.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from reducer.task import Task
-from reducer.text.analysis import sum_runs
+from reducer.text.runs import sum_runs
 
 # Each word on which a path disagrees with the earlier ones earns this much, and more until the path is new enough.
 _BONUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)

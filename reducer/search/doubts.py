@@ -12,8 +12,9 @@ from reducer.result import DOUBTFUL, OK
 from reducer.scoring.hazards import Hazards
 from reducer.scoring.viterbi import Viterbi
 from reducer.task import Task
-from reducer.text.analysis import Batch, sum_runs
+from reducer.text.analysis import Batch
 from reducer.text.rebuilding import Selection
+from reducer.text.runs import sum_runs
 
 
 def to_hazard(risk: float) -> float:

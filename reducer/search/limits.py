@@ -8,8 +8,8 @@ from reducer.result import FRAGMENT, OK, OVER
 from reducer.scoring.scorer import Scores
 from reducer.search.paths import lost_predicate, search, up_to
 from reducer.task import Task
-from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import parting_stops
+from reducer.text.runs import sum_runs
 
 
 def fit_limits(

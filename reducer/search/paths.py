@@ -5,7 +5,7 @@ import numpy as np
 from native.search.viterbi import Goals, Paths, viterbi
 from reducer.scoring.scorer import Scores
 from reducer.task import Task
-from reducer.text.analysis import sum_runs
+from reducer.text.runs import sum_runs
 
 
 def up_to(limits: np.ndarray, slack_cost: float = 0.0, *, stretch: bool = False) -> Goals:

@@ -24,8 +24,9 @@ from reducer.scoring.viterbi import Viterbi
 from reducer.search.method import Method
 from reducer.task import Task, rounded_up
 from reducer.text.alphabet import phrase_keys
-from reducer.text.analysis import Batch, sum_runs
+from reducer.text.analysis import Batch
 from reducer.text.rebuilding import Selection, tidied
+from reducer.text.runs import sum_runs
 from reducer.text.tables import tables
 
 # The softmax is summed over so many of the commonest words, and the sentence's own.

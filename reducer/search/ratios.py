@@ -8,8 +8,8 @@ from reducer.search.doubts import find_doubts, to_hazard
 from reducer.search.paths import search, up_to
 from reducer.search.sharing import share_limits
 from reducer.task import NO_LIMIT, Task
-from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import tidied
+from reducer.text.runs import sum_runs
 
 # Tidying the punctuation adds cuts. Where that passes the risk, the search is held to these shares of it in turn.
 _MARGINS = (1.0, 0.5, 0.0)

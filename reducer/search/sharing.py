@@ -7,7 +7,7 @@ from reducer.guards.references import points_back
 from reducer.scoring.scorer import Scores
 from reducer.search.paths import search, up_to
 from reducer.task import Task
-from reducer.text.analysis import sum_runs
+from reducer.text.runs import sum_runs
 
 # Sharing a limit is exact up to this size. A larger one is first divided in proportion to length.
 _EXACT_SHARING = 512

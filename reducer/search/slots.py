@@ -14,8 +14,8 @@ from reducer.search.doubts import Assessment, find_doubts, flagged
 from reducer.search.method import Method, is_risky
 from reducer.search.paths import lost_predicate, up_to
 from reducer.task import Task
-from reducer.text.analysis import sum_runs
 from reducer.text.rebuilding import Selection, tidied
+from reducer.text.runs import sum_runs
 
 _EXCESS = 0.5  # the cost of each word past a slot's limit
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from native.text.sentences import WHOLE_LINES
 from reducer.subtitles.cues import TOUCHING, Cue
 from reducer.subtitles.markup import read_lines, shown, split_at_lines, split_at_tags
-from reducer.text.analysis import analyse, sum_runs
+from reducer.text.analysis import analyse
 from reducer.text.composing import composed
+from reducer.text.runs import sum_runs
 
 _ACCENT = re.compile(r"[à-ãè-êìíò-õùúýăđĩũơưạ-ỹ]", re.IGNORECASE)
 _OWN_LETTER = re.compile(r"[ăđĩũơưạ-ỹ]", re.IGNORECASE)

@@ -18,7 +18,7 @@ from reducer.text.accents import restore_accents
 from reducer.text.alphabet import Folded, fold_points, from_points, join_lines
 from reducer.text.invisibles import show_spaces
 from reducer.text.languages import find_bare, find_foreign, find_traits
-from reducer.text.runs import sum_runs as sum_runs
+from reducer.text.runs import sum_runs
 from reducer.text.tables import keys_of, tables
 
 # Large enough to spread the cost of Python's calls, small enough for the arrays to stay in the processor's cache.

@@ -11,7 +11,8 @@ from native.text.kinds import ELLIPSIS, STOP, SYMBOL
 from native.text.rebuilding import drop_last_commas, drop_second_stops, kept_spans, rebuild, unquote
 from reducer.result import RISK_STEPS, STATUSES, BatchSentences, Result
 from reducer.text.alphabet import from_points, is_line_break
-from reducer.text.analysis import Batch, sum_runs
+from reducer.text.analysis import Batch
+from reducer.text.runs import sum_runs
 from reducer.text.tables import tables
 
 
