@@ -35,6 +35,7 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     Without any, standard input is read. Each line in gives a line out.
     """
     from reducer.jobs import subtitling
+    from reducer.jobs.paging import Paging
     from reducer.jobs.reducing import Reducing
     from reducer.subtitles.cues import split_options
 
@@ -45,7 +46,8 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
-    job, output = Reducing(limits, colour=colour, reports=bool(report), **how), rest["output"]
+    kind = Paging if how["format"] == "html" else Reducing
+    job, output = kind(limits, colour=colour, reports=bool(report), **how), rest["output"]
     with subtitling.reporting(report, files, output, resume=rest["resume"]) as rows:
         if check:
             failures = subtitling.check(job, files, rows, click.echo, **rest)

@@ -1,7 +1,5 @@
 """The Python API."""
 
-import functools
-import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, starmap, tee
@@ -10,31 +8,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lm.base import store
 from lm.base.files import StrPath
 from lm.errors import InputError
-from lm.model import LanguageModel
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import Budget
-from reducer.model.saved import LargeModel, Model
-from reducer.pointer.devices import check_device
+from reducer.loading import load_method
 from reducer.prose.readers import check_format
 from reducer.prose.reading import Reading
 from reducer.result import Result
-from reducer.scoring.junctions import Junctions
-from reducer.scoring.paper import Paper
 from reducer.scoring.viterbi import Viterbi
 from reducer.search.aligning import deletion_risk
 from reducer.search.method import Method
 from reducer.subtitles.cues import Cue, ReducedCue, split_options
-from reducer.text.accents import BUNDLED_NGRAMS
-from reducer.text.analysis import analyse, in_batches
+from reducer.text.analysis import in_batches
 from reducer.text.wrapping import WRAPPED
 from reducer.topics.scoring import Topics
-
-METHODS = ("viterbi", "paper", "pointer")
-EFFORTS = ("fast", "auto", "best")
-_COMMON_WORDS = "và của là có không người các được trong tôi đi"
 
 Missing = TypeVar("Missing")
 
@@ -54,36 +42,7 @@ class Reducer:
         device: str = "auto",
         effort: str = "auto",
     ) -> "Reducer":
-        for name, value, choices in (("--method", method, METHODS), ("--effort", effort, EFFORTS)):
-            if value not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        check_device(device)
-        if method == "pointer" and model is None:
-            raise InputError(
-                "--method pointer needs --model, a folder made by `reduce train-pointer` or `reduce import`"
-            )
-        if method != "pointer" and device == "cuda":
-            raise InputError(f"--device cuda is for --method pointer; {method} runs on the CPU")
-        if method != "pointer" and model is not None and store.read_manifest(model)["kind"] == "pointer":
-            raise InputError(f"{model}: holds a pointer model; add --method pointer")
-        junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))
-        if lm and not junctions.spell(analyse([_COMMON_WORDS])).ids.any():
-            logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
-        learned = Model.load(None if method == "pointer" else model)
-        topics = learned.topics
-        own = functools.cache(lambda: Viterbi(learned, topics, junctions))
-        large = functools.cache(lambda: Viterbi(LargeModel.load(), topics, junctions))
-        bundled = functools.cache(lambda: Viterbi(Model.load(), topics, junctions)) if learned.own_style else own
-        assessor = large if effort == "best" else bundled
-        if method == "pointer" and model is not None:
-            from reducer.search.pointer import Pointer
-
-            return cls(Pointer(model, device, own(), assessor), topics)
-        if method == "paper":
-            return cls(Method(Paper(topics, junctions), assessor=assessor), topics)
-        if learned.own_style:
-            return cls(Method(own(), assessor=None if own().knows_hazards and effort != "best" else assessor), topics)
-        return cls(Method(large() if effort == "best" else own(), large if effort == "auto" else None), topics)
+        return cls(*load_method(model, method, lm, device, effort))
 
     def reduce(self, text: str, *, format: str = "text", **options: Any) -> Result:
         """Reduce each sentence of the text's prose. `format` is "text", "markdown" or "html"; all else stays."""

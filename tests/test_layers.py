@@ -20,6 +20,7 @@ ORDER = [
     "reducer.topics.training",
     "reducer.__init__",
     "reducer.api",
+    "reducer.loading",
     "reducer.views",
     "reducer.formats",
     "reducer.subtitles",

@@ -111,7 +111,7 @@ shorten = together(
     option("--check", is_flag=True, help="Change nothing; list the cues that break the limits, and fail if any do."),
     option("--line-width", type=int, metavar="N", help="Of a cue, in characters.  [default: 42]"),
     option("--max-lines", type=int, metavar="N", help="Of a cue.  [default: 2]"),
-    choice("--per", "sentence|line", "What the length applies to.  [default: sentence]", default="sentence"),
+    choice("--per", "sentence|line|document", "What the length applies to.  [default: sentence]", default="sentence"),
     option("--keep", type=utf8, multiple=True, metavar="PHRASE", help="Never cut this phrase. Repeatable."),
     option(
         "--max-risk",

@@ -77,9 +77,19 @@ def read_blocks(
 
 
 def blocks_of(
-    opened: Opened, fields: Sequence[str], *, unwrap: bool, followed: bool, shaped: bool = False, marks: bool = False
+    opened: Opened,
+    fields: Sequence[str],
+    *,
+    unwrap: bool,
+    followed: bool,
+    shaped: bool = False,
+    marks: bool = False,
+    whole: bool = False,
 ) -> Iterator[Block | None]:
-    """`shaped` text will be written again as it is laid out, and with `marks` it keeps its byte-order mark."""
+    """`shaped` text will be written again as it is laid out, and with `marks` it keeps its byte-order mark.
+
+    With `whole`, a file of plain text is one record.
+    """
     reader, format, opening, arrivals = opened
     name, mark = reader.source.name, "\ufeff" * (marks and reader.marked)
     if format in TABLES:
@@ -92,7 +102,7 @@ def blocks_of(
         raise InputError(f"{name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
     elif format in SUBTITLES:
         yield subtitles.read_block(reader, arrivals)
-    elif shaped and format != "text":
+    elif whole or (shaped and format != "text"):
         yield documents.read_block(name, format, arrivals, followed=followed, mark=mark)
     else:
         yield from text.read_blocks(arrivals, unwrap=unwrap, followed=followed, mark=mark, joined=not shaped)

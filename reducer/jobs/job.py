@@ -34,6 +34,11 @@ class Job(ABC):
     threaded = False  # it does so little in Python that sending a batch to a process would cost more than the GIL
 
     @property
+    def whole_files(self) -> bool:
+        """Whether a file of plain text is one record."""
+        return False
+
+    @property
     def on_gpu(self) -> bool:
         return False
 

@@ -59,7 +59,15 @@ def read_input(
             if not chosen and each is not first and each.opening:
                 check_alike(first.reader.source, each.reader.source)
             followed, shaped = count < len(sources), job.keeps_shape
-            yield from blocks_of(each, [field], unwrap=not job.lines, followed=followed, shaped=shaped, marks=marks)
+            yield from blocks_of(
+                each,
+                [field],
+                unwrap=not job.lines,
+                followed=followed,
+                shaped=shaped,
+                marks=marks,
+                whole=job.whole_files,
+            )
 
     marks = job.keeps_shape and destination is not None and len(sources) == 1
     if not chosen and first.format in SUBTITLES and promised_format(destination) in SUBTITLES:

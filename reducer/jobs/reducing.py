@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 from operator import attrgetter
@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
-from reducer.budget import Budget
 from reducer.formats.sources import DOCUMENTS, SUBSTATION, SUBTITLES, TABLES
 from reducer.formats.subtitles import SubtitleBlock
 from reducer.formats.table import TableBlock
@@ -22,14 +21,13 @@ from reducer.result import Result
 from reducer.subtitles.cues import DEFAULT_EXTEND, ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
 from reducer.text.wrapping import join
-from reducer.views import page, report
+from reducer.views import report
 from reducer.views.diff import diff
 
 if TYPE_CHECKING:
     from reducer.api import Reducer
 
 _loading = threading.Lock()  # a Dask worker runs batches on several threads
-_LENGTHS = ("max_cps", "max_words", "max_chars", "ratio")
 _ON_SCREEN = tuple(vars(Screen()))
 
 
@@ -55,19 +53,23 @@ class Reducing(Job):
 
         return choose_backend(self.device) is not choose_backend("cpu")
 
-    def frame(self) -> tuple[str, str]:
-        if self.format != "html":
-            return super().frame()
-        own = next(
-            (f"--{name.replace('_', '-')} {self.limits[name]:g}" for name in _LENGTHS if name in self.limits), ""
-        )
-        return page.frame(list(self._levels()), self._opening_level(), own)
+    @property
+    def whole_files(self) -> bool:
+        return self.limits.get("per") == "document"
+
+    def lengths(self) -> list[dict[str, Any]]:
+        """The limits to reduce under, those that were asked for first."""
+        return [self.limits]
+
+    def show(self, batch: ParsedBlocks, versions: list[list[Any]]) -> Iterable[str]:
+        """A page's part for the batch, given its results under each of the `lengths`."""
+        raise NotImplementedError
 
     def model_files(self) -> list[Path]:
         return [*_files(PACKAGE / "bundled"), *_files(self.model), *_files(self.lm), *super().model_files()]
 
     def prepare(self) -> None:
-        self._reducer()
+        self.reducer()
 
     def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
         pieces: list[str] = []
@@ -77,10 +79,10 @@ class Reducing(Job):
         # Subtitles are reduced a file at a time, and other blocks together.
         for _, blocks in groupby(batch, lambda pair: isinstance(pair[0], SubtitleBlock) and id(pair[0])):
             some = list(blocks)
-            (block, parsed), texts, levels = some[0], texts_of(some), self._levels()
-            versions = dict(zip(levels, self._reduce(some, list(levels.values()), output_format), strict=True))
-            results = versions[self._opening_level()]
-            reductions = list(map(_plain, results)) if isinstance(block, SubtitleBlock) else [r.text for r in results]
+            (block, parsed), texts = some[0], texts_of(some)
+            versions = self._reduce(some, self.lengths(), output_format)
+            results = versions[0]
+            reductions = list(map(plain, results)) if isinstance(block, SubtitleBlock) else [r.text for r in results]
             counts.update(characters=sum(map(len, texts)), characters_kept=sum(map(len, reductions)))
             if isinstance(block, SubtitleBlock):
                 counts.update([cue.status for cue in results])
@@ -96,7 +98,7 @@ class Reducing(Job):
                 statuses = Counter(chain.from_iterable([result.statuses for result in results]))
                 counts.update(statuses, sentences=statuses.total())
             if output_format == "html":
-                pieces += self._page_records(texts, formats_of(some), versions)
+                pieces += self.show(some, versions)
             elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
                 text, encoding = block.as_subtitles(results, output_format, notes)
                 pieces.append(text)
@@ -112,13 +114,13 @@ class Reducing(Job):
                 step = 0.01
             if output_format in SUBSTATION and block.format not in SUBSTATION:  # fit them as they will be written
                 cues = [cue._replace(start=round(cue.start, 2), end=round(cue.end, 2)) for cue in cues]
-            return self._reducer().cue_versions(cues, [_in_a_file(limits, step) for limits in lengths])
+            return self.reducer().cue_versions(cues, [_in_a_file(limits, step) for limits in lengths])
         for name in _ON_SCREEN:
             if name in self.limits:
                 raise InputError(
                     f"--{name.replace('_', '-')} is for SRT, WebVTT or ASS subtitles; for text, see --max-chars"
                 )
-        return self._reducer().versions(texts_of(batch), lengths, format=formats_of(batch))
+        return self.reducer().versions(texts_of(batch), lengths, format=formats_of(batch))
 
     def _write(
         self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str, notes: list[str]
@@ -150,23 +152,7 @@ class Reducing(Job):
     def _diff(self, text: str, lines: bool, result: Result) -> str:
         return diff(text, result.cuts, colour=self.colour, lines=lines)
 
-    def _page_records(self, texts: list[str], formats: list[str], versions: dict[str, list[Any]]) -> Iterator[str]:
-        opening, topics = self._opening_level(), self._reducer().topic_words(texts, lines=self.lines, format=formats)
-        for text, words, *own in zip(texts, topics, *versions.values(), strict=True):
-            yield page.record(text, dict(zip(versions, map(_version, own), strict=True)), opening, words)
-
-    def _levels(self) -> dict[str, dict[str, Any]]:
-        """The limits at each position of a page's slider, and those that were asked for."""
-        rest = {name: value for name, value in self.limits.items() if name not in (*_LENGTHS, "extend")}
-        levels = {str(level): rest | {"ratio": level / 100} for level in page.LEVELS if self.format == "html"}
-        return levels | {self._opening_level(): self.limits}
-
-    def _opening_level(self) -> str:
-        given = [name for name in _LENGTHS if name in self.limits]
-        ratio = self.limits.get("ratio") if given else Budget().ratio
-        return next((str(level) for level in page.LEVELS if level / 100 == ratio), page.OWN)
-
-    def _reducer(self) -> "Reducer":
+    def reducer(self) -> "Reducer":
         # A cluster's workers outlive a run, and a model may be trained again under the same name meanwhile.
         changed = max(map(os.path.getmtime, [*_files(self.model), *_files(self.lm)]), default=0.0)
         with _loading:
@@ -179,14 +165,14 @@ def _in_a_file(limits: dict[str, Any], time_step: float) -> dict[str, Any]:
     return {"extend": extend, "move_words": True, "rewrap": limits.get("ratio") != 1, "time_step": time_step} | limits
 
 
-def _plain(cue: ReducedCue) -> str:
+def plain(cue: ReducedCue) -> str:
     return shown_on_one_line(cue.text)
 
 
 def _record(result: Result | ReducedCue, alternatives: bool) -> dict[str, Any]:
     if isinstance(result, Result):
         return result.record(alternatives=alternatives)
-    record = {"reduced": _plain(result), "cuts": result.cuts, "status": result.status, "risk": result.risk}
+    record = {"reduced": plain(result), "cuts": result.cuts, "status": result.status, "risk": result.risk}
     return record | {"new_end": result.end, "actions": result.actions}
 
 
@@ -205,12 +191,6 @@ def _columns(results: list[Result], count: int, show_risk: Callable[[float], str
         columns[f"alternative_{number}"] = [other[0].text if other else "" for other in others]
         columns[f"alternative_{number}_risk"] = [show_risk(other[0].risk) if other else "" for other in others]
     return columns
-
-
-def _version(result: Result | ReducedCue) -> page.Version:
-    if isinstance(result, Result):
-        return page.Version(result.text, result.cuts, result.status)
-    return page.Version(_plain(result), result.cuts, result.problem or "ok")
 
 
 @functools.lru_cache(maxsize=1)
