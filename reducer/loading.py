@@ -7,8 +7,8 @@ from lm.base import store
 from lm.base.files import StrPath
 from lm.errors import InputError
 from lm.model import LanguageModel
+from reducer.model.devices import check_device, require_gpu
 from reducer.model.saved import LargeModel, Model
-from reducer.pointer.devices import check_device
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.paper import Paper
 from reducer.scoring.viterbi import Viterbi
@@ -31,8 +31,6 @@ def load_method(
     check_device(device)
     if method == "pointer" and model is None:
         raise InputError("--method pointer needs --model, a folder made by `reduce train-pointer` or `reduce import`")
-    if method != "pointer" and device == "cuda":
-        raise InputError(f"--device cuda is for --method pointer; {method} runs on the CPU")
     if method != "pointer" and model is not None and store.read_manifest(model)["kind"] == "pointer":
         raise InputError(f"{model}: holds a pointer model; add --method pointer")
     junctions = Junctions(LanguageModel.load(lm or BUNDLED_NGRAMS))
@@ -40,8 +38,13 @@ def load_method(
         logging.getLogger(__name__).warning("%s: knows none of the commonest Vietnamese words", lm)
     learned = Model.load(None if method == "pointer" else model)
     topics = learned.topics
+    if device == "cuda":
+        second_opinion = method == "viterbi" and effort == "auto" and not learned.own_style
+        if not (method == "pointer" or effort == "best" or second_opinion):
+            raise InputError("--device cuda is for the large network and pointer networks, and this run has neither")
+        require_gpu()
     own = functools.cache(lambda: Viterbi(learned, topics, junctions))
-    large = functools.cache(lambda: Viterbi(LargeModel.load(), topics, junctions))
+    large = functools.cache(lambda: Viterbi(LargeModel.load(), topics, junctions, device))
     bundled = functools.cache(lambda: Viterbi(Model.load(), topics, junctions)) if learned.own_style else own
     assessor = large if effort == "best" else bundled
     if method == "pointer" and model is not None:

@@ -21,6 +21,7 @@ class Layers:
         self.backend = backend
         self.words = words
         self.shortlist = min(shortlist or rows, rows)
+        self.batch_rows = backend.batch_rows(self.shortlist)
         self.embedding_size = embedding + -embedding % ALIGNMENT
         self.hidden_size = hidden + -hidden % ALIGNMENT
         self.has_coverage = "coverage.weight" in weights

@@ -53,8 +53,7 @@ def likeliest_words(forward: ForwardPass, beams: Beams) -> tuple[np.ndarray, np.
 def plan_batches(layers: Layers, lengths: Sequence[int], beam: int) -> Iterator[list[int]]:
     """The indices of the sentences that are not empty, longest first, in batches that suit the device."""
     order = sorted((index for index, length in enumerate(lengths) if length), key=lambda index: -lengths[index])
-    rows = layers.backend.batch_rows(layers.shortlist)
-    start = 0
+    rows, start = layers.batch_rows, 0
     while start < len(order):
         size = max(1, min(rows // beam, rows * _TOKENS_PER_ROW // lengths[order[start]]))
         yield order[start : start + size]

@@ -29,16 +29,20 @@ class Splitter:
     def __init__(self, subwords: Sequence[str], scores: Sequence[float]) -> None:
         self._known = {subword: (at, scores[at]) for at, subword in enumerate(subwords) if at > UNKNOWN}
         self._syllable = functools.lru_cache(1 << 16)(self._split)
+        self._word = functools.lru_cache(1 << 16)(self._split_word)
 
     def __call__(self, words: Sequence[str]) -> Subwords:
         """A sentence of up to 500 words. Each gives up its later subwords if the positions would run out."""
         if "".join(words).isupper():
             words = [word.lower() for word in words]
-        ids = [[at for syllable in word.split() for at in self._syllable(syllable)] or [UNKNOWN] for word in words]
-        most = _MOST_PER_WORD
-        while most > 1 and sum(min(len(word), most) for word in ids) > POSITIONS - 2:
+        ids, most = list(map(self._word, words)), _MOST_PER_WORD
+        while most > 1 and sum(map(len, ids)) > POSITIONS - 2:
             most -= 1
-        return [[START], *(word[:most] for word in ids), [END]]
+            ids = [word[:most] for word in ids]
+        return [[START], *ids, [END]]
+
+    def _split_word(self, word: str) -> list[int]:
+        return [at for syllable in word.split() for at in self._syllable(syllable)][:_MOST_PER_WORD] or [UNKNOWN]
 
     def _split(self, syllable: str) -> tuple[int, ...]:
         text = _WORD_START + standard_spelling(syllable)

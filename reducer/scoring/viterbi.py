@@ -19,9 +19,10 @@ from reducer.topics.scoring import Topics
 class Viterbi(Scorer):
     name = "viterbi"
 
-    def __init__(self, model: Model | LargeModel, topics: Topics, junctions: Junctions) -> None:
-        kind, terms = LargeNetwork if isinstance(model, LargeModel) else SmallNetwork, model.tuning.terms
-        self.network, self.tuning = kind(model.network, terms.style, terms.network), model.tuning
+    def __init__(self, model: Model | LargeModel, topics: Topics, junctions: Junctions, device: str = "cpu") -> None:
+        self.tuning, terms = model.tuning, model.tuning.terms
+        weights = model.network, terms.style, terms.network
+        self.network = LargeNetwork(*weights, device) if isinstance(model, LargeModel) else SmallNetwork(*weights)
         self._topics, self._junctions, self.knows_hazards = topics, junctions, self.network.knows_hazards
 
     def read(self, task: Task, pieces: np.ndarray) -> Hazards:

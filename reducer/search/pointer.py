@@ -15,7 +15,7 @@ from native.pointer.network import ForwardPass
 from native.pointer.search import plan_batches, search
 from native.search.lattice import empty_lattice
 from native.text import kinds
-from reducer.pointer.devices import choose_backend
+from reducer.pointer.devices import cpu_seconds, placed
 from reducer.pointer.model import PointerModel
 from reducer.pointer.vocabulary import SPECIAL_WORDS
 from reducer.result import OK
@@ -49,7 +49,7 @@ class Pointer(Method):
         super().__init__(fallback, assessor=assessor)
         self.flags_unasked = False
         self._model = model = PointerModel.load(folder)
-        self._layers = Layers(choose_backend(device), model.weights, len(model.vocabulary), shortlist)
+        self._network = placed(model, device, shortlist)
         ids = np.arange(len(SPECIAL_WORDS), len(model.vocabulary))
         cased, folded = phrase_keys(tables().alphabet, model.vocabulary.words[len(SPECIAL_WORDS) :])
         self._cased_ids, self._folded_ids = build_table(cased, ids), build_table(folded, ids)
@@ -70,25 +70,37 @@ class Pointer(Method):
             np.diff(batch.word_tokens) > 1,
         )
         sizes = np.diff(task.bounds) * ((wholes > limits) & ~failed)
-        for pieces in plan_batches(self._layers, sizes.tolist(), self._model.settings.beam):
-            for piece, path in zip(pieces, self._search(task, words, np.array(pieces), limits), strict=True):
-                failed[piece] = not path
-                kept[task.bounds[piece] : task.bounds[piece + 1]] = False
-                kept[path] = True
+        beam = self._model.settings.beam
+
+        def find_paths(layers: Layers) -> dict[int, list[int]]:
+            return {
+                piece: path
+                for pieces in plan_batches(layers, sizes.tolist(), beam)
+                for piece, path in zip(pieces, self._search(layers, task, words, np.array(pieces), limits), strict=True)
+            }
+
+        for piece, path in self._network.run(
+            find_paths, cpu_seconds(self._network.cpu, beam * sizes.sum() / 2)
+        ).items():
+            failed[piece] = not path
+            kept[task.bounds[piece] : task.bounds[piece + 1]] = False
+            kept[path] = True
 
         gave_way = sum_runs(failed, task.sentence_pieces) > 0
         kept = np.where(gave_way.repeat(np.diff(batch.bounds)), default.kept, kept)
         methods = np.where(gave_way, self.scorer.name, "pointer").tolist()
         return Selection(tidied(batch, kept), default.status, methods)
 
-    def _search(self, task: Task, words: SourceWords, pieces: np.ndarray, limits: np.ndarray) -> list[list[int]]:
+    def _search(
+        self, layers: Layers, task: Task, words: SourceWords, pieces: np.ndarray, limits: np.ndarray
+    ) -> list[list[int]]:
         """The words that each piece keeps; none if no hypothesis will do. The network reads the whole of a piece."""
         settings, is_predicate = self._model.settings, task.batch.is_predicate
         lattice = empty_lattice(task.bounds[pieces], task.bounds[pieces + 1])
         start_arcs(task, lattice, np.zeros(len(words.ids), np.float32))
         guide = Guide(lattice, words, rounded_up(LEAST_USE * limits[pieces]), limits[pieces])
         sources = [words.ids[first:end] for first, end in zip(lattice.first, lattice.end, strict=True)]
-        network = ForwardPass(self._layers, sources, settings.beam, settings.coverage_rule == "upstream")
+        network = ForwardPass(layers, sources, settings.beam, settings.coverage_rule == "upstream")
         ranked = search(
             partial(guide.propose, network, settings.beam), len(pieces), settings.beam, 0, len(sources[0]) + 1
         )

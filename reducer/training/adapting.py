@@ -29,6 +29,7 @@ def adapt(
     encoding: str = "utf-8",
     model: StrPath | None = None,
     epochs: int | None = None,
+    device: str = "auto",
 ) -> str:
     """Save a copy of `model` (by default the bundled one) fine-tuned on the pairs. Returns a summary."""
     require("torch", "train", "training")
@@ -43,10 +44,12 @@ def adapt(
         )
 
     from reducer.training.distilling import fine_tune
+    from reducer.training.loop import torch_device
     from reducer.training.student import Student
     from reducer.training.tuning import fit_rewards
 
-    network = fine_tune(Student.from_arrays(base.network), examples, epochs or _EPOCHS).to_arrays()
+    student = Student.from_arrays(base.network)
+    network = fine_tune(student, examples, epochs or _EPOCHS, device=torch_device(device)).to_arrays()
     if not knows_hazards(base.network):  # and pairs cannot teach them
         network = {name: network[name] for name in base.network}
     adapted = replace(base, network=network, own_style=True)

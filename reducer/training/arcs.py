@@ -1,6 +1,7 @@
 """The head that scores arcs, and losses over paths. Position 0 is the start, and the one after the words the end."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -50,7 +51,7 @@ class ArcHead(nn.Module):
         count, size, _ = states.shape
         a, b, c, d = self.ends(states).chunk(4, dim=-1)
         passed = DELETED_WEIGHT * self.deleted(states).cumsum(1)
-        i, j = torch.triu_indices(size, size, 2)
+        i, j = torch.triu_indices(size, size, 2, device=states.device)
         left, right = a + b.roll(-1, 1) - passed, (c + passed).roll(1, 1) + d
         hidden = (left.index_select(1, i) + right.index_select(1, j) + self.gap((j - i).clamp(max=GAPS - 1))).relu_()
         weight, bias = torch.cat([self.cut.weight, self.hazard.weight]), torch.cat([self.cut.bias, self.hazard.bias])
@@ -66,7 +67,7 @@ def in_style(scores: Tensor, style: Tensor) -> Tensor:
 
 def _weights(scores: Tensor, words: Tensor) -> Tensor:
     """exp(score) for the arcs that exist, in float64, which holds a whole path's product."""
-    at = torch.arange(scores.shape[1])
+    at = torch.arange(scores.shape[1], device=scores.device)
     exists = (at[:, None] < at) & (at <= words[:, None, None] + 1)
     return scores.double().masked_fill(~exists, _NEVER).exp()
 
@@ -74,7 +75,7 @@ def _weights(scores: Tensor, words: Tensor) -> Tensor:
 def _sums(weights: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
     """The total weight of the paths from the start to each position, and from each to the end."""
     size = weights.shape[1]
-    system = torch.eye(size, dtype=weights.dtype) - weights
+    system = torch.eye(size, dtype=weights.dtype, device=weights.device) - weights
     start = nn.functional.one_hot(torch.zeros_like(words), size).double()[..., None]
     end = nn.functional.one_hot(words + 1, size).double()[..., None]
     forward = torch.linalg.solve_triangular(system.mT, start, upper=False, unitriangular=True)
@@ -98,13 +99,14 @@ def divergence(student: Tensor, teacher: Tensor, words: Tensor) -> Tensor:
 
 def _along_paths(arcs: Tensor, kept: Sequence[np.ndarray]) -> tuple[Tensor, Tensor, Tensor]:
     """For each reduction of each sentence: the sum of `arcs` along it, its sentence, and its number of words."""
-    owners = torch.tensor([sentence for sentence, masks in enumerate(kept) for _ in masks])
     paths = [np.flatnonzero(np.r_[True, mask, True]) for masks in kept for mask in masks]
-    steps = torch.tensor([len(path) - 1 for path in paths])
-    numbers = torch.arange(len(paths)).repeat_interleave(steps)
+    owners, steps = np.arange(len(kept)).repeat(list(map(len, kept))), np.array([len(path) - 1 for path in paths])
     i, j = np.concatenate([path[:-1] for path in paths]), np.concatenate([path[1:] for path in paths])
-    taken = arcs[owners[numbers], torch.from_numpy(i), torch.from_numpy(j)]
-    return taken.new_zeros(len(paths), *taken.shape[1:]).index_add(0, numbers, taken), owners, steps - 1
+    on_device = partial(torch.as_tensor, device=arcs.device)
+    numbers = on_device(np.arange(len(paths)).repeat(steps))
+    taken = arcs[on_device(owners.repeat(steps)), on_device(i), on_device(j)]
+    sums = taken.new_zeros(len(paths), *taken.shape[1:]).index_add(0, numbers, taken)
+    return sums, on_device(owners), on_device(steps - 1)
 
 
 def path_losses(scores: Tensor, words: Tensor, kept: Sequence[np.ndarray]) -> Tensor:
@@ -117,7 +119,7 @@ def path_losses(scores: Tensor, words: Tensor, kept: Sequence[np.ndarray]) -> Te
         reached = reached @ weights
     score, owners, lengths = _along_paths(scores, kept)
     totals = torch.cat(by_length, dim=1)[owners, :, words[owners] + 1]
-    like = (torch.arange(totals.shape[1]) - lengths[:, None]).abs() <= 1
+    like = (torch.arange(totals.shape[1], device=totals.device) - lengths[:, None]).abs() <= 1
     return (totals * like).sum(1).log() - score + _ALL_PATHS_WEIGHT * (totals.sum(1).log() - score)
 
 
@@ -128,9 +130,9 @@ def _chance(hazard: Tensor) -> Tensor:
 def marked_loss(arcs: Tensor, examples: Sequence[Example]) -> Tensor:
     """Follow the good reductions, and give each reduction the hazards that its mark shows."""
     kept = [example.kept for example in examples]
-    marks = torch.tensor([_MARKS[mark] for example in examples for mark in example.marks])
-    scores = in_style(arcs, torch.tensor([example.style for example in examples]))
-    paths = path_losses(scores, torch.tensor([masks.shape[1] for masks in kept]), kept)
+    marks = arcs.new_tensor([_MARKS[mark] for example in examples for mark in example.marks])
+    scores = in_style(arcs, arcs.new_tensor([example.style for example in examples]))
+    paths = path_losses(scores, torch.tensor([masks.shape[1] for masks in kept], device=arcs.device), kept)
     hazards, faults = _along_paths(arcs[..., 2:], kept)[0], marks[:, 2:]
     verdicts = (-faults * _chance(hazards).log() + (1 - faults) * hazards) * (faults != _UNKNOWN)
     return (marks[:, 0] * paths + _VERDICT_WEIGHT * marks[:, 1] * verdicts.sum(1)).mean()

@@ -58,10 +58,20 @@ def read_scores(*folders: Path) -> tuple[list[str], np.ndarray]:
     return texts, np.concatenate([shard["arcs"] for shard in shards])
 
 
+def _words(arcs: Tensor) -> Tensor:
+    """Each sentence's, where all have one length."""
+    return torch.full((len(arcs),), arcs.shape[1] - 2, device=arcs.device)
+
+
+def _chances(arcs: Tensor) -> Tensor:
+    """A random number from 0 to 1 for each sentence."""
+    return torch.rand(len(arcs), 1, 1, device=arcs.device)
+
+
 def _hazard_loss(scores: Tensor, hazards: Tensor, wanted_scores: Tensor, wanted: Tensor) -> Tensor:
     """Hazards matter on the arcs that either network might take, and most where the search trusts the student's."""
     with torch.no_grad():
-        words, cost = torch.full((len(scores),), scores.shape[1] - 2), _MOST_FAULT_COST * torch.rand(len(scores), 1, 1)
+        words, cost = _words(scores), _MOST_FAULT_COST * _chances(scores)
         searched = scores - cost * (hazards[..., :2].sum(-1) + 0.03)
         every = [0.4 * scores, wanted_scores, searched]  # the first is spread out, as reductions from elsewhere are
         weights = marginals(torch.cat(every), words.repeat(3)).unflatten(0, (3, -1)).mean(0)
@@ -76,6 +86,7 @@ def distil(
     epochs: int,
     checkpoint: Path | None = None,
     rate: float = 4e-3,
+    device: str = "cpu",
 ) -> Student:
     """Match the teacher's hazards, and its distribution over paths under a random reward for each word."""
     sentences = student.describe(texts)
@@ -85,31 +96,36 @@ def distil(
         raise ValueError("the teacher scored these sentences as other words; score them again")
 
     def backward(chosen: np.ndarray) -> float:
-        count, size = len(chosen), lengths[chosen[0]] + 2
-        wanted, (i, j) = torch.zeros(count, size, size, 1 + HAZARDS), torch.triu_indices(size, size, 1)
-        wanted[:, i, j] = torch.from_numpy(np.stack([arcs[offsets[k] : offsets[k + 1]] for k in chosen])).float()
-        found, reward = student([sentences[k] for k in chosen]), torch.rand(count, 1, 1) * 1.8 - 1.1
-        scores, wanted_scores = in_style(found, torch.full((count,), OWN_STYLE)) + reward, wanted[..., 0] + reward
-        loss = divergence(scores, wanted_scores, torch.full((count,), size - 2))
+        found, taught = student([sentences[k] for k in chosen]), [arcs[offsets[k] : offsets[k + 1]] for k in chosen]
+        (count, size), reward = found.shape[:2], _chances(found) * 1.8 - 1.1
+        wanted, (i, j) = (
+            found.new_zeros(count, size, size, 1 + HAZARDS),
+            torch.triu_indices(size, size, 1, device=device),
+        )
+        wanted[:, i, j] = found.new_tensor(np.stack(taught))
+        scores, wanted_scores = in_style(found, found.new_full((count,), OWN_STYLE)) + reward, wanted[..., 0] + reward
+        loss = divergence(scores, wanted_scores, _words(found))
         loss = loss + _hazard_loss(scores, found[..., 2:], wanted_scores, wanted[..., 1:])
         loss.backward()
         return loss.item()
 
     optimiser = torch.optim.AdamW(student.parameters(), lr=rate, weight_decay=0.03, fused=True)
-    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, checkpoint)
+    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, device, checkpoint)
     return student
 
 
-def fine_tune(student: Student, examples: Sequence[Example], epochs: int, rate: float = 1e-3) -> Student:
+def fine_tune(
+    student: Student, examples: Sequence[Example], epochs: int, rate: float = 1e-3, device: str = "cpu"
+) -> Student:
     """Follow the references, which count as sound. Every other cut keeps the hazards that it had."""
     torch.manual_seed(0)
-    sentences, before = student.describe([example.text for example in examples]), deepcopy(student).eval()
+    sentences, before = student.describe([example.text for example in examples]), deepcopy(student).to(device).eval()
 
     def backward(chosen: np.ndarray) -> float:
-        some, styles = [sentences[k] for k in chosen], torch.tensor([examples[k].style for k in chosen])
-        found = student(some)
+        some = [sentences[k] for k in chosen]
+        found, styles = student(some), torch.tensor([examples[k].style for k in chosen], device=device)
         with torch.no_grad():
-            known, reward = before(some), torch.rand(len(some), 1, 1) * 1.8 - 1.1
+            known, reward = before(some), _chances(found) * 1.8 - 1.1
             for row, number in enumerate(chosen):
                 path = np.flatnonzero(np.r_[True, examples[number].kept[0], True])
                 known[row, path[:-1], path[1:], 2:] *= 0.1
@@ -120,5 +136,5 @@ def fine_tune(student: Student, examples: Sequence[Example], epochs: int, rate: 
         return loss.item()
 
     steps = length_batches([len(sentence) for sentence in sentences], 16, epochs, exact=True)
-    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward)
+    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward, device)
     return student

@@ -12,9 +12,19 @@ from torch import nn
 from tqdm import tqdm
 
 from lm.base.files import replacing
+from lm.errors import InputError
+from reducer.model.devices import check_device
 
 _SECONDS_BETWEEN_CHECKPOINTS = 240
 _WARM_UP = 0.05
+
+
+def torch_device(device: str) -> str:
+    """Where to train for `--device`."""
+    check_device(device)
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("--device cuda: torch finds no GPU; it needs a CUDA build of torch and a driver")
+    return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
 
 
 def length_batches(
@@ -56,9 +66,12 @@ def descend(
             for group, rate in zip(optimiser.param_groups, rates(step), strict=True):
                 group["lr"] = rate
             optimiser.zero_grad()
-            losses.append(backward(batch))
-            norm = nn.utils.clip_grad_norm_(weights, clip)
-            optimiser.step()
+            try:
+                losses.append(backward(batch))
+                norm = nn.utils.clip_grad_norm_(weights, clip)
+                optimiser.step()
+            except torch.OutOfMemoryError as error:
+                raise InputError("the GPU ran out of memory; free some, or use --device cpu") from error
             progress.set_postfix_str(f"loss {np.mean(losses[-100:]):.3f}", refresh=False)
             yield step + 1, losses[-1], norm
 
@@ -70,19 +83,29 @@ def save_checkpoint(path: Path, optimiser: torch.optim.Optimizer, **state: Any) 
     return time.monotonic()
 
 
+def restore(optimiser: torch.optim.Optimizer, saved: dict[str, Any]) -> None:
+    """It keeps its own settings, since those in a checkpoint may be for another device."""
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": saved["optimiser"]["state"]})
+
+
 def fit(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
     steps: Sequence[np.ndarray],
     backward: Callable[[np.ndarray], float],
+    device: str,
     checkpoint: Path | None = None,
 ) -> None:
-    """`backward` fills the gradients for a batch and returns its loss. An existing checkpoint is carried on from."""
+    """`backward` fills the gradients for a batch and returns its loss. An existing checkpoint is carried on from.
+
+    The network is on `device` meanwhile, and ends on the CPU.
+    """
+    network.to(device)
     peaks, done = [group["lr"] for group in optimiser.param_groups], 0
     if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
+        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         network.load_state_dict(saved["network"], strict=False)
-        optimiser.load_state_dict(saved["optimiser"])
+        restore(optimiser, saved)
         done = saved["done"]
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
 
@@ -95,4 +118,4 @@ def fit(
     for done, _, _ in descend(network, optimiser, steps, backward, left, rates, 1.0, disable=None):
         if checkpoint and (done == len(steps) or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS):
             saved_at = save_checkpoint(checkpoint, optimiser, network=trained, done=done)
-    network.eval()
+    network.cpu().eval()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lm.model import LanguageModel
 from lm.training.trainer import train
+from reducer.model.devices import DEVICES
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import (
     BUNDLED,
@@ -30,6 +31,7 @@ from reducer.topics.training import count_topics
 from reducer.training import sources
 from reducer.training.distilling import distil, read_scores, score_corpus
 from reducer.training.examples import OWN_STYLE, Example
+from reducer.training.loop import torch_device
 from reducer.training.rounding import to_arrays
 from reducer.training.sources import located, rows, training_rows
 from reducer.training.student import new_student
@@ -71,7 +73,8 @@ def tuned(scorer: Viterbi, references: list[Example], judged: list[Example], dat
     return scorer.tuning._replace(rewards=fit_rewards(scorer, [each.text for each in judged] + leads))
 
 
-def rebuild(data: Path, work: Path, trial: bool = False) -> None:
+def rebuild(data: Path, work: Path, trial: bool = False, device: str = "auto") -> None:
+    in_torch = torch_device(device)
     every, bundle = (_TRIAL, work / BUNDLED.name) if trial else (1, BUNDLED)
     for folder in work, bundle:
         folder.mkdir(exist_ok=True)
@@ -94,7 +97,7 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
         ([of_small + judged[1::3] + plain[1::8], of_large + of_small + judged[2::6]], 5e-5),
     ]
     for number, (passes, rate) in enumerate(rounds, 1):
-        teach(teacher, passes, work / f"teacher-{number}.pt", rate)
+        teach(teacher, passes, work / f"teacher-{number}.pt", rate, in_torch)
         snapshots.append(
             {name: weight.detach().clone() for name, weight in teacher.named_parameters() if weight.requires_grad}
         )
@@ -108,15 +111,16 @@ def rebuild(data: Path, work: Path, trial: bool = False) -> None:
     sample += [row["text"] for row in rows(LABELS / "judged-large.jsonl") if "text" in row] * _TRAP_COPIES
     unseen = {example.text for example in set_aside + for_large + for_small}
     sample = [text for text in sample[::every] if text not in unseen]
-    score_corpus(LargeNetwork(large.network, OWN_STYLE, 1.0), sample, work / "scores")
+    score_corpus(LargeNetwork(large.network, OWN_STYLE, 1.0, device), sample, work / "scores")
     student = new_student(sources.plain_text(data)[::every])
-    student = distil(student, *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt")
+    student = distil(student, *read_scores(work / "scores"), _STUDENT_EPOCHS, work / "student.pt", device=in_torch)
 
     build_ngrams(data, bundle / BUNDLED_NGRAMS.name, every)
     small = Model(build_topics(data, every), student.to_arrays(), SMALL)
     others = small.topics, Junctions(LanguageModel.load(bundle / BUNDLED_NGRAMS.name))
     replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_small, data)).save(bundle / BUNDLED_MODEL.name)
-    large._replace(tuning=tuned(Viterbi(large, *others), set_aside, for_large, data)).save(bundle / BUNDLED_LARGE.name)
+    tuning = tuned(Viterbi(large, *others, device), set_aside, for_large, data)
+    large._replace(tuning=tuning).save(bundle / BUNDLED_LARGE.name)
 
 
 if __name__ == "__main__":
@@ -124,4 +128,5 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder of corpora that the model card lists")
     parser.add_argument("work", type=Path, help="a folder for checkpoints and the large network's scores")
     parser.add_argument("--trial", action="store_true", help="run every step on a hundredth, and write only to WORK")
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="auto takes a GPU if there is one")
     rebuild(**vars(parser.parse_args()))

@@ -66,8 +66,9 @@ class Student(nn.Module):
         if self.training:
             rows[..., 0][torch.rand(rows.shape[:2]).numpy() < _WORD_DROPOUT] = self.features.unknown[0]
         ends = np.broadcast_to(np.array([START_ROW, END_ROW], rows.dtype), (len(rows), 2))
+        every = np.hstack([ends, rows.reshape(len(rows), -1)])
         # One look-up, since each one's gradient is as large as the whole table.
-        found = self.embeddings(torch.from_numpy(np.hstack([ends, rows.reshape(len(rows), -1)])))
+        found = self.embeddings(torch.from_numpy(every).to(self.embeddings.weight.device))
         words = found[:, 2:].unflatten(1, rows.shape[1:]).sum(2)
         words = nn.functional.dropout(words, _DROPOUT, self.training)
         return self.head(self.lstm(torch.cat([found[:, :1], words, found[:, 1:2]], dim=1))[0])

@@ -55,10 +55,10 @@ class Teacher(nn.Module):
             for position, word in enumerate(sentence):
                 ids[row, at : at + len(word)], means[row, position, at : at + len(word)] = word, 1 / len(word)
                 at += len(word)
-        tokens = torch.from_numpy(ids)
-        with torch.autocast("cpu", torch.bfloat16):
+        tokens, shares = (torch.from_numpy(array).to(self.encoder.device) for array in (ids, means))
+        with torch.autocast(tokens.device.type, torch.bfloat16):
             states = self.encoder(tokens, attention_mask=tokens != PADDING).last_hidden_state
-        return self.head(self.dropout(torch.from_numpy(means) @ states.float()))
+        return self.head(self.dropout(shares @ states.float()))
 
 
 def _vocabulary(encoder: str, texts: Sequence[str]) -> tuple[list[int], list[str], list[float]]:
@@ -84,7 +84,11 @@ def _count(sentence: Subwords) -> int:
 
 
 def teach(
-    teacher: Teacher, passes: Sequence[Sequence[Example]], checkpoint: Path | None, rate: float = 8e-5
+    teacher: Teacher,
+    passes: Sequence[Sequence[Example]],
+    checkpoint: Path | None,
+    rate: float = 8e-5,
+    device: str = "cpu",
 ) -> Teacher:
     """Go through each of `passes` once, under one schedule."""
     examples = [example for some in passes for example in some]
@@ -104,5 +108,5 @@ def teach(
         lengths = [_count(sentence) for sentence in sentences[first : first + len(some)]]
         steps += [first + batch for batch in token_batches(lengths, _STEP_TOKENS, seed=first)]
         first += len(some)
-    fit(teacher, torch.optim.AdamW(groups, weight_decay=0.05, fused=True), steps, backward, checkpoint)
+    fit(teacher, torch.optim.AdamW(groups, weight_decay=0.05, fused=True), steps, backward, device, checkpoint)
     return teacher

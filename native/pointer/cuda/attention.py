@@ -5,13 +5,14 @@ from typing import Any
 
 from numba import cuda, float32, uintp
 
-from native.pointer.cuda.geometry import SHAPES
+from native.cuda.geometry import SHAPES
+from native.cuda.jit import kernel
 
 TEAM, TEAMS = SHAPES["TEAM"], SHAPES["TEAMS"]
 ATTENTION_THREADS = TEAM * TEAMS
 
 
-@cuda.jit
+@kernel
 def attend(
     owners: Any,
     starts: Any,

@@ -9,9 +9,10 @@ from typing import Any
 
 from numba import cuda, float32, int32, uint32
 
+from native.cuda.geometry import SHAPES
+from native.cuda.jit import kernel, step
+from native.cuda.tile import SIDE, SPAN, TILE, TILE_THREADS, multiply_tile, place, thread_lanes, tiled_kernel
 from native.pointer.backend import NEVER
-from native.pointer.cuda.geometry import SHAPES
-from native.pointer.cuda.tile import SIDE, SPAN, TILE, TILE_THREADS, multiply_tile, place, thread_lanes, tiled_kernel
 
 PICKERS = SHAPES["PICKERS"]
 
@@ -53,7 +54,7 @@ def project(
         peaks[first_row + line, tile], masses[first_row + line, tile] = peak, mass
 
 
-@cuda.jit(device=True)
+@step
 def _block_best(value: float, index: int) -> tuple[Any, int]:
     """The highest of the threads' values and its index, for all of them. An index of -1 means none."""
     values = cuda.shared.array(PICKERS, float32)
@@ -68,7 +69,7 @@ def _block_best(value: float, index: int) -> tuple[Any, int]:
     return best, best_index
 
 
-@cuda.jit(device=True)
+@step
 def _score_menu(
     weight: Any, bias: Any, shortlist: int, logits: Any, inputs: Any, menu: Any, ids: Any, values: Any
 ) -> None:
@@ -83,7 +84,7 @@ def _score_menu(
         ids[column], values[column] = word, logit
 
 
-@cuda.jit
+@kernel
 def pick(
     weight: Any,
     bias: Any,

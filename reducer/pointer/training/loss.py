@@ -9,7 +9,7 @@ from reducer.pointer.torch_network import State, TorchNetwork
 from reducer.pointer.training.examples import Examples
 
 _LEAST_PROBABILITY = 1e-12
-_TOKENS_AT_ONCE = 256  # more would be given freshly mapped memory at every step
+_TOKENS_AT_ONCE = 256  # on a CPU, more would be given freshly mapped memory at every step
 
 
 def pair_losses(network: TorchNetwork, examples: Examples, rows: np.ndarray, coverage_weight: float) -> Tensor:
@@ -29,7 +29,8 @@ def pair_losses(network: TorchNetwork, examples: Examples, rows: np.ndarray, cov
     x, attention, *parts = (torch.cat(column, 1)[real] for column in zip(*steps, strict=True))
     state = State(*parts)
     known = wanted < network.words
-    pieces = zip(*(part.split(_TOKENS_AT_ONCE) for part in (state.h, state.context, wanted * known)), strict=True)
+    at_once = _TOKENS_AT_ONCE if device.type == "cpu" else len(wanted)
+    pieces = zip(*(part.split(at_once) for part in (state.h, state.context, wanted * known)), strict=True)
     losses = -torch.cat([network.logits(h, z).log_softmax(-1)[range(len(ids)), ids] for h, z, ids in pieces]).float()
     if (generating := network.generating(x, state)) is not None:
         copied = (attention.float() * (memory.ids[pair] == wanted[:, None])).sum(-1)

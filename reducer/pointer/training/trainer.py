@@ -14,13 +14,12 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from lm.errors import InputError
-from reducer.pointer.devices import check_device
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.torch_network import TorchNetwork
 from reducer.pointer.training.examples import Examples
 from reducer.pointer.training.loss import pair_losses
 from reducer.pointer.training.plan import Plan
-from reducer.training.loop import descend, length_batches, save_checkpoint
+from reducer.training.loop import descend, length_batches, restore, save_checkpoint, torch_device
 
 CHECKPOINT_VERSION = 1
 _SECONDS_BETWEEN_CHECKPOINTS = 60
@@ -41,10 +40,7 @@ class Trainer:
     def __init__(
         self, plan: Plan, words: int, train: Examples, dev: Examples, device: str, report: Callable[[str], None] | None
     ) -> None:
-        check_device(device)
-        if device == "cuda" and not torch.cuda.is_available():
-            raise InputError("--device cuda: torch finds no GPU; it needs a CUDA build of torch and a driver")
-        self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+        self._device = torch_device(device)
         # Where the processor multiplies bfloat16 itself, a step takes about 0.6 of the time.
         self._in_bfloat16 = self._device == "cpu" and torch.cpu._is_avx512_bf16_supported()
         self._plan, self._words, self._train, self._dev, self._report = plan, words, train, dev, report
@@ -70,7 +66,7 @@ class Trainer:
             if saved:
                 self.progress, self.best = Progress(**saved["progress"]), saved["best"]
                 network.load_state_dict(saved["network"])
-                optimiser.load_state_dict(saved["optimiser"])
+                restore(optimiser, saved)
                 saved = None
             elif self.best.keys() == network.state_dict().keys():
                 self._check(network)  # a network that is trained further must never come out worse

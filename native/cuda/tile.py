@@ -7,9 +7,10 @@ order of its inputs, wherever its row lies in the batch.
 
 from typing import Any
 
-from numba import config, cuda, float32, uint32, uintp
+from numba import cuda, float32, uint32, uintp
 
-from native.pointer.cuda.geometry import SHAPES
+from native.cuda.geometry import SHAPES
+from native.cuda.jit import kernel, step
 
 SIDE = SHAPES["SIDE"]
 SPAN = 8
@@ -22,24 +23,24 @@ _FETCHES = TILE * DEPTH // TILE_THREADS
 _INPUTS_SHAPE = (2, DEPTH, TILE + 4)
 _WEIGHTS_SHAPE = (2, DEPTH * TILE)
 
-# Holds a kernel to the registers with which two blocks share a multiprocessor. The simulator lacks the option.
-tiled_kernel = cuda.jit if config.ENABLE_CUDASIM else cuda.jit(launch_bounds=(TILE_THREADS, 2))
+# Holds a kernel to the registers with which two blocks share a multiprocessor.
+tiled_kernel = kernel(launch_bounds=(TILE_THREADS, 2))
 
 
-@cuda.jit(device=True)
+@step
 def place(lane: int, index: int) -> int:
     """Where in the tile a thread's row or column lies: two runs of four, so neighbours read neighbouring memory."""
     return index // 4 * 4 * SIDE + lane * 4 + index % 4
 
 
-@cuda.jit(device=True)
+@step
 def thread_lanes() -> tuple[int, int]:
     """The thread's lanes for `place`: that of its rows, and that of its columns."""
     thread = uint32(cuda.threadIdx.x)
     return thread // uint32(SIDE), thread % uint32(SIDE)
 
 
-@cuda.jit(device=True)
+@step
 def _add_products(inputs: Any, weights: Any, k: int, sums: Any) -> None:
     row_lane, column_lane = thread_lanes()
     values = cuda.local.array(SPAN, float32)
@@ -51,7 +52,7 @@ def _add_products(inputs: Any, weights: Any, k: int, sums: Any) -> None:
             sums[i, j] = cuda.fma(values[i], factors[j], sums[i, j])
 
 
-@cuda.jit(device=True)
+@step
 def _add_slice(inputs: Any, weights: Any, sums: Any) -> None:
     """Unrolled by hand, for numba has no pragma: a loop would stall on each k's loads, not overlap them."""
     _add_products(inputs, weights, 0, sums)
@@ -64,7 +65,7 @@ def _add_slice(inputs: Any, weights: Any, sums: Any) -> None:
     _add_products(inputs, weights, 7, sums)
 
 
-@cuda.jit(device=True)
+@step
 def multiply_tile(count: int, source: Any, top: int, left: int, weight: Any, bias: Any, sums: Any) -> None:
     """The thread's share of source[top : top + count, left:] · weight + bias, for the block's tile.
 

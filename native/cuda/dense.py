@@ -5,10 +5,11 @@ from typing import Any
 
 from numba import cuda, float32
 
-from native.pointer.cuda.tile import DEPTH, SPAN, TILE, multiply_tile, place, thread_lanes, tiled_kernel
+from native.cuda.jit import kernel, step
+from native.cuda.tile import DEPTH, SPAN, TILE, multiply_tile, place, thread_lanes, tiled_kernel
 
 
-@cuda.jit
+@kernel
 def gather(
     width: int, indices: Any, source: Any, source_top: int, source_left: int, target: Any, top: int, left: int
 ) -> None:
@@ -46,7 +47,7 @@ def affine(
                 target[top + row, left + column] = max(sums[i, j], floor)
 
 
-@cuda.jit(device=True)
+@step
 def _sigmoid(x: float) -> float:
     return float32(0.5) + float32(0.5) * math.tanh(float32(0.5) * x)
 
