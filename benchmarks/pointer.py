@@ -1,11 +1,10 @@
 """Time the pointer decoder beside a torch decoder, on seeded random weights of the published size.
 
-    python benchmarks/pointer.py [--device cuda]
+    python benchmarks/pointer.py
 
 Every sentence has 50 tokens and runs all 25 steps with a beam of 4. The torch decoder is also the oracle.
 """
 
-import argparse
 import os
 import platform
 import subprocess
@@ -22,15 +21,14 @@ import torch
 import torch_decoding
 
 from reducer import Reducer
-from reducer.pointer.decoding import Decoder
+from reducer.pointer.decoding import Decoded, Decoder
 from reducer.pointer.model import Architecture, PointerModel
 from reducer.pointer.settings import Settings
 from reducer.pointer.torch_network import TorchNetwork
 from reducer.pointer.vocabulary import SPECIAL_WORDS, Vocabulary
 
 SETTINGS = Settings(beam=4, min_steps=25, max_steps=25, max_source=50)
-SENTENCES = {"cpu": 384, "cuda": 16_384}
-TORCH_BATCHES = {"cpu": (8, 16, 32, 64), "cuda": (64, 128, 256, 512, 1024, 2048)}
+SENTENCES, TORCH_BATCHES = 384, (8, 16, 32, 64)
 # With words of two syllables, this limit makes `--method pointer` write at least 25 of them too.
 MAX_WORDS = 62
 _WORD_LIST = (
@@ -43,9 +41,8 @@ _WORD_LIST = (
 REAL_WORDS = _WORD_LIST.split()
 
 
-def random_model() -> PointerModel:
+def random_model(architecture: Architecture) -> PointerModel:
     torch.manual_seed(0)
-    architecture = Architecture()
     weights = {
         name: array.numpy() for name, array in TorchNetwork(architecture, architecture.rows).state_dict().items()
     }
@@ -60,6 +57,28 @@ def random_lines(words: Sequence[str], count: int) -> list[str]:
     random = np.random.default_rng(1)
     picks = (random.choice(len(words), SETTINGS.max_source, replace=False) for _ in range(count))
     return [" ".join(words[pick] for pick in line) for line in picks]
+
+
+def source_lines(model: PointerModel, count: int) -> list[str]:
+    return random_lines([*model.vocabulary.words[len(SPECIAL_WORDS) :], *(f"new{n}" for n in range(2500))], count)
+
+
+def torch_decoder(model: PointerModel, device: str) -> Callable[[list[str]], list[tuple[list[int], float]]]:
+    network, settings = torch_decoding.network_of(model).to(device).eval(), model.settings
+
+    def decode(lines: list[str]) -> list[tuple[list[int], float]]:
+        sources = [model.vocabulary.extend(line.split()[: settings.max_source], copying=True)[0] for line in lines]
+        return torch_decoding.decode(network, sources, settings)
+
+    return decode
+
+
+def compare(decoded: list[Decoded], expected: list[tuple[list[int], Any]], whose: str) -> None:
+    pairs = zip(decoded, expected, strict=False)
+    errors = [abs(ours.score - score) for ours, (ids, score) in pairs if ours.ids == ids]
+    print(f"decode: {len(errors)} of {len(expected)} have {whose} ids, with scores within {max(errors, default=0):.1e}")
+    # Random weights leave a few near-ties, which any change in the order of a sum may decide the other way.
+    assert len(errors) >= 0.95 * len(expected) and max(errors) <= 1e-4, "the decoders disagree"
 
 
 def rate(run: Callable[[list[str]], list[Any]], lines: list[str], batch: int) -> tuple[float, list[Any]]:
@@ -79,25 +98,16 @@ def run_command(arguments: list[str], lines: list[str]) -> list[str]:
     ).stdout.splitlines()
 
 
-def main(device: str, folder: Path) -> None:
-    model, count = random_model(), SENTENCES[device]
+def main(folder: Path) -> None:
+    model, count = random_model(Architecture()), SENTENCES
     model.save(folder)
-    decoder, reducer = Decoder.load(folder, device), Reducer.load(folder, "pointer", device=device)
-    network = torch_decoding.network_of(model).to(device).eval()
-    lines = random_lines([*model.vocabulary.words[len(SPECIAL_WORDS) :], *(f"new{n}" for n in range(2500))], count)
+    decoder, reducer = Decoder.load(folder, "cpu"), Reducer.load(folder, "pointer", device="cpu")
+    in_torch, lines = torch_decoder(model, "cpu"), source_lines(model, count)
     texts = [line.replace("_", " ") + "." for line in random_lines(REAL_WORDS, count)]
-    print(
-        torch.cuda.get_device_name() if device == "cuda" else f"{platform.machine()}, one core",
-        "| torch",
-        torch.__version__,
-    )
-
-    def in_torch(lines: list[str]) -> list[tuple[list[int], float]]:
-        sources = [model.vocabulary.extend(line.split(), copying=True)[0] for line in lines]
-        return torch_decoding.decode(network, sources, SETTINGS)
+    print(f"{platform.machine()}, one core | torch {torch.__version__}")
 
     unbatched, _ = rate(in_torch, lines[:8], 1)
-    trials = {batch: rate(in_torch, lines[: max(batch, 32)], batch) for batch in TORCH_BATCHES[device]}
+    trials = {batch: rate(in_torch, lines[: max(batch, 32)], batch) for batch in TORCH_BATCHES}
     batched = max(speed for speed, _ in trials.values())
 
     def report(name: str, speed: float) -> None:
@@ -111,7 +121,7 @@ def main(device: str, folder: Path) -> None:
     report("Decoder.decode", speed)
     speed, reduced = rate(lambda some: list(reducer.reduce_many(some, max_words=MAX_WORDS, lines=True)), texts, count)
     report("Reducer.reduce_many, method pointer", speed)
-    common = ["--model", str(folder), "--device", device]
+    common = ["--model", str(folder), "--device", "cpu"]
     method = ["--method", "pointer", "--max-words", str(MAX_WORDS), "--lines", "--jobs", "1"]
     for name, arguments, inputs in ("reduce decode", ["decode"], lines), ("reduce --method pointer", method, texts):
         for size in 1, count:
@@ -122,25 +132,12 @@ def main(device: str, folder: Path) -> None:
     by_network = [result for result in reduced if result.sentences[0].method == "pointer"]
     written = np.mean([len(result.text.split()) / 2 for result in by_network])
     print(f"method pointer: {len(by_network)} of {count} from the network, with {written:.1f} words each")
-    expected = trials[max(trials)][1]
-    same = sum(ours.ids == ids for ours, (ids, _) in zip(decoded, expected, strict=False))
-    error = max(
-        abs(ours.score - score) for ours, (ids, score) in zip(decoded, expected, strict=False) if ours.ids == ids
-    )
-    print(f"decode: {same} of {len(expected)} have torch's ids, with scores within {error:.1e}")
-    # Random weights leave a few near-ties, which any change in the order of a sum may decide the other way.
-    if same < 0.95 * len(expected) or error > 1e-4:
-        sys.exit("the decoders disagree")
+    compare(decoded, trials[max(trials)][1], "torch's")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    chosen = parser.parse_args().device
-    torch.backends.cudnn.allow_tf32 = False  # float32 on both sides
-    if chosen == "cpu":
-        torch.set_num_threads(1)
-        if hasattr(os, "sched_setaffinity"):
-            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    torch.set_num_threads(1)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
-        main(chosen, Path(scratch, "model"))
+        main(Path(scratch, "model"))

@@ -7,7 +7,8 @@ import functools
 from types import FunctionType
 from typing import Any
 
-from numba import cuda, float32, int32, uint32
+from numba import cuda
+from numpy import float32, int32, uint32
 
 from native.cuda import ptx
 from native.cuda.jit import step

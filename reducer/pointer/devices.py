@@ -12,7 +12,7 @@ from reducer.model.devices import Placed
 from reducer.pointer.model import PointerModel
 
 # With this beam, they are more rows than one block of a product has.
-TRIAL_LENGTHS, _BEAM, _STEPS = range(40, 0, -1), 4, 2
+TRIAL_LENGTHS, _BEAM = range(40, 0, -1), 4
 _TOLERANCE = 2e-3
 _PRODUCTS_PER_SECOND = 1.5e11
 
@@ -45,8 +45,6 @@ def _trial(layers: Layers) -> tuple[np.ndarray, np.ndarray]:
     """The likeliest words after given ones, and not a search, in which a near tie would change all that follows."""
     random, sentences = np.random.default_rng(0), np.arange(len(TRIAL_LENGTHS))
     forward = ForwardPass(layers, [random.integers(layers.words, size=size) for size in TRIAL_LENGTHS], _BEAM, True)
-    owners = parents = sentences.repeat(_BEAM)
-    for _ in range(_STEPS):
-        best = forward.best_words(owners, parents, random.integers(layers.words, size=len(owners)))
-        parents = np.arange(len(owners))
-    return best
+    forward.best_words(sentences, sentences, random.integers(layers.words, size=len(sentences)))
+    rows = sentences.repeat(_BEAM)
+    return forward.best_words(rows, rows, random.integers(layers.words, size=len(rows)))

@@ -110,7 +110,7 @@ def distil(
         return loss.item()
 
     optimiser = torch.optim.AdamW(student.parameters(), lr=rate, weight_decay=0.03, fused=True)
-    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, device, checkpoint)
+    fit(student, optimiser, length_batches(lengths, 64, epochs, exact=True), backward, checkpoint, device)
     return student
 
 
@@ -136,5 +136,5 @@ def fine_tune(
         return loss.item()
 
     steps = length_batches([len(sentence) for sentence in sentences], 16, epochs, exact=True)
-    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward, device)
+    fit(student, torch.optim.Adam(student.parameters(), lr=rate, fused=True), steps, backward, device=device)
     return student

@@ -93,8 +93,8 @@ def fit(
     optimiser: torch.optim.Optimizer,
     steps: Sequence[np.ndarray],
     backward: Callable[[np.ndarray], float],
-    device: str,
     checkpoint: Path | None = None,
+    device: str = "cpu",
 ) -> None:
     """`backward` fills the gradients for a batch and returns its loss. An existing checkpoint is carried on from.
 

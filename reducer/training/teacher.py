@@ -32,9 +32,9 @@ class Teacher(nn.Module):
         super().__init__()
         torch.manual_seed(0)
         # Drawing dropout masks takes a third of a CPU step, so only the encoder's output gets one.
-        self.encoder = AutoModel.from_pretrained(
-            encoder, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
-        )
+        undropped = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+        # On a GPU, transformers would otherwise download compiled kernels, and run them.
+        self.encoder = AutoModel.from_pretrained(encoder, add_pooling_layer=False, use_kernels=False, **undropped)
         del self.encoder.encoder.layer[layers:]
         ids, self.subwords, self.scores = _vocabulary(encoder, texts)
         embeddings = self.encoder.embeddings
@@ -108,5 +108,5 @@ def teach(
         lengths = [_count(sentence) for sentence in sentences[first : first + len(some)]]
         steps += [first + batch for batch in token_batches(lengths, _STEP_TOKENS, seed=first)]
         first += len(some)
-    fit(teacher, torch.optim.AdamW(groups, weight_decay=0.05, fused=True), steps, backward, device, checkpoint)
+    fit(teacher, torch.optim.AdamW(groups, weight_decay=0.05, fused=True), steps, backward, checkpoint, device)
     return teacher

@@ -7,6 +7,7 @@ import sys
 import threading
 
 import numpy as np
+from numba import cuda
 from numba.cuda.simulator import kernel, kernelapi
 from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray
 
@@ -18,12 +19,17 @@ class Watched(np.ndarray):
     def __getitem__(self, index):
         value = super().__getitem__(index)
         if self._note(index, writes=False):
-            assert value == value and value != _poison(self.dtype), "read before it was written"
+            assert value == value and (self.dtype == np.uint8 or value != _poison(self.dtype)), (
+                "read before it was written"
+            )
         return value
 
     def __setitem__(self, index, value):
         self._note(index, writes=True)
         super().__setitem__(index, value)
+
+    def copy_to_host(self, target=None):
+        return FakeCUDAArray(np.asarray(self)).copy_to_host(target)
 
     def _note(self, index, writes):
         thread, index = threading.current_thread(), index if isinstance(index, tuple) else (index,)
@@ -46,10 +52,10 @@ def _poison(dtype):
 
 
 def watched(shape, dtype):
-    return np.full(shape, _poison(dtype), dtype).view(Watched)
+    return np.full(shape, _poison(dtype)).astype(dtype).view(Watched)
 
 
-def watch(monkeypatch, backend):
+def watch(monkeypatch):
     def shared_array(self, shape, dtype):
         caller = sys._getframe(1)
         key = threading.current_thread()._manager, caller.f_code, caller.f_lineno
@@ -66,4 +72,4 @@ def watch(monkeypatch, backend):
     monkeypatch.setattr(kernelapi.FakeCUDAShared, "array", shared_array)
     monkeypatch.setattr(kernel.BlockThread, "syncthreads", counted_barrier)
     monkeypatch.setattr(kernel, "_push_kernel_context", fresh_launch)
-    monkeypatch.setattr(backend, "empty", lambda shape, dtype: FakeCUDAArray(watched(shape, dtype)))
+    monkeypatch.setattr(cuda, "device_array", lambda shape, dtype: FakeCUDAArray(watched(shape, dtype)))

@@ -1,113 +1,20 @@
-"""The CUDA back end: on a GPU if there is one, and in any case in numba's simulator and as far as PTX.
-
-The simulator can only be chosen before numba is imported, so one test runs this file again in a process of its own.
-"""
-
-import importlib
-import os
-import re
-import subprocess
-import sys
-from types import SimpleNamespace
+"""The pointer network's CUDA back end, on a GPU or in numba's simulator."""
 
 import numpy as np
 import pytest
 
-pytest.importorskip("numba_cuda")
-
-from numba import config, cuda, typeof
-
-from lm.errors import InputError
 from native.pointer.backend import Candidates, Memory, Window
 from native.pointer.cpu import backend as cpu
-from native.pointer.cuda import attention, backend, dense, geometry, projection, tile
 from native.pointer.layers import Layers
 from native.pointer.network import ForwardPass
 from reducer.pointer.decoding import Decoder
-from reducer.pointer.devices import choose_backend, what_cuda_lacks
+from reducer.pointer.devices import choose_backend
 from reducer.pointer.model import Architecture
+from tests.gpu.machine import SIMULATED, needs_cuda, needs_gpu, only_simulated
 from tests.pointer.reference import assert_decodes_plainly, assert_matches_fixture, fixture_models
 from tests.pointer.samples import TINY, random_lines, random_model
 
-SIMULATED = bool(config.ENABLE_CUDASIM)
-LACKING = what_cuda_lacks()
-needs_cuda = pytest.mark.skipif(bool(LACKING), reason="needs a GPU or the simulator")
-needs_gpu = pytest.mark.skipif(bool(LACKING) or SIMULATED, reason="needs a GPU")
-only_simulated = pytest.mark.skipif(not SIMULATED, reason="runs in the simulator's process")
-not_simulated = pytest.mark.skipif(SIMULATED, reason="runs outside the simulator")
-
-
-@pytest.fixture(autouse=True)
-def quick_thread_switches():
-    """The simulator's barriers spin, and would hold the interpreter for 5 ms at a time."""
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-4)
-    yield
-    sys.setswitchinterval(interval)
-
-
-@pytest.fixture
-def race_checks(monkeypatch):
-    if SIMULATED:
-        from tests.pointer import races
-
-        races.watch(monkeypatch, backend)
-
-
-@pytest.fixture
-def full_size_blocks():
-    def rebuild(shapes):
-        geometry.SHAPES = shapes
-        for module in tile, dense, attention, projection, backend:
-            importlib.reload(module)
-
-    before = geometry.SHAPES
-    rebuild(geometry.ON_DEVICE)
-    yield
-    rebuild(before)
-
-
-@not_simulated
-def test_in_the_simulator():
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
-    run = subprocess.run(command, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout
-    assert re.search(r"\b[5-9] passed", run.stdout), run.stdout
-
-
-@not_simulated
-def test_every_kernel_compiles_to_float32_ptx_for_the_arguments_that_it_is_given(monkeypatch):
-    launched = {}
-
-    def note_launch(kernel, configuration):
-        return lambda *arguments: launched.update({kernel: tuple(map(typeof, arguments))})
-
-    # Without a device, numba has nothing to ask for a device function's compute capability.
-    monkeypatch.setattr(cuda.dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
-    monkeypatch.setattr(cuda.dispatcher.CUDADispatcher, "__getitem__", note_launch)
-    for name in "empty", "upload", "download":
-        monkeypatch.setattr(backend, name, getattr(cpu, name))
-    first = np.zeros(1, np.int32)
-    ForwardPass(Layers(backend, random_model().weights, TINY.rows, None), [[4, 5]], 2, True).best_words(
-        first, first, first
-    )
-
-    assert len(launched) == 7
-    for kernel, signature in launched.items():
-        bounds = kernel.targetoptions.get("launch_bounds")
-        ptx, _ = cuda.compile_ptx(kernel.py_func, signature, cc=(9, 0), launch_bounds=bounds)
-        assert ".entry" in ptx
-        assert ".f64" not in ptx, kernel
-        if kernel is projection.project:
-            assert ".local" not in ptx, "the sums have left the registers"
-            assert ptx.count("fma.rn.f32") >= tile.DEPTH * tile.SPAN**2
-
-
-@pytest.mark.skipif(not LACKING, reason="CUDA is usable here")
-def test_without_a_gpu_auto_takes_the_cpu_and_cuda_says_what_is_missing():
-    assert choose_backend("auto") is cpu
-    with pytest.raises(InputError, match=r"NVIDIA GPU|NVVM"):
-        choose_backend("cuda")
+backend = choose_backend("cuda")
 
 
 @needs_cuda
@@ -130,9 +37,11 @@ def test_a_shortlisted_step_agrees_with_the_cpu_and_has_no_race(race_checks):
 
 @only_simulated
 def test_the_race_checks_can_fail(race_checks):
-    @cuda.jit
+    from native.cuda.jit import kernel
+
+    @kernel
     def racy(array):
-        array[0] = cuda.threadIdx.x
+        array[0] = 1
 
     with pytest.raises(AssertionError, match="data race"):
         racy[1, 2](backend.empty((1,), np.int32))

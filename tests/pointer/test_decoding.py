@@ -8,7 +8,6 @@ import pytest
 
 from lm.errors import InputError
 from native.pointer.cpu import backend as cpu
-from reducer.pointer import devices
 from reducer.pointer.decoding import Decoder
 from reducer.pointer.importing import checkpoint_name
 from reducer.pointer.model import Architecture
@@ -95,13 +94,6 @@ def test_a_score_stays_finite_where_probabilities_underflow():
 def test_bad_settings_are_refused_before_any_line_is_read(setting):
     with pytest.raises(InputError, match=next(iter(setting)).replace("_", "-")):
         Decoder(random_model(), "cpu").decode([], **setting)
-
-
-def test_without_numba_cuda_auto_takes_the_cpu_and_cuda_says_what_is_missing(monkeypatch):
-    monkeypatch.setattr(devices, "find_spec", lambda name: None)
-    assert devices.choose_backend("auto") is cpu
-    with pytest.raises(InputError, match="numba-cuda is not installed"):
-        devices.choose_backend("cuda")
 
 
 def test_torch_is_not_imported():

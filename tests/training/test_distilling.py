@@ -3,26 +3,9 @@ import pytest
 
 from reducer.model.large import LargeNetwork
 from reducer.training.examples import OWN_STYLE, from_cuts
+from tests.training.samples import random_encoder
 
 torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-
-
-def tiny_encoder(folder, texts):
-    pieces = [
-        "<s>",
-        "<pad>",
-        "</s>",
-        "<unk>",
-        "▁",
-        ".",
-        *sorted({f"▁{word}" for word in " ".join(texts).replace(".", "").split()}),
-    ]
-    transformers.XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(folder)
-    sizes = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 64}
-    config = transformers.XLMRobertaConfig(vocab_size=len(pieces) + 1, layer_norm_eps=1e-5, **sizes)
-    transformers.XLMRobertaModel(config).save_pretrained(folder)
-    return str(folder)
 
 
 def test_the_student_learns_what_the_teacher_was_taught(tmp_path, sentences):
@@ -35,7 +18,7 @@ def test_the_student_learns_what_the_teacher_was_taught(tmp_path, sentences):
     texts = [f"{who} đã {what}." for who in ("Mẹ", "Bố", "Tôi", "Em") for what in ("ăn", "ngủ", "mua cá", "bán rau")]
     gaps = [(text.index("đã"), len(text) - 1) for text in texts]
     judged = [[{"cuts": [[at, at + 3]], "mark": "5"}, {"cuts": [[at + 2, end]], "mark": "S"}] for at, end in gaps]
-    teacher = Teacher(texts, tiny_encoder(tmp_path / "encoder", texts))
+    teacher = Teacher(texts, random_encoder(tmp_path / "encoder", texts))
     teach(teacher, [from_cuts(texts, judged)] * 80, tmp_path / "teacher.pt", 5e-4)
     rounded, arcs = LargeNetwork(to_arrays(teacher, texts), 0.0, 1.0), np.triu_indices(6, 1)
     wanted = teacher(teacher.split(["Bố đã ngủ."]))[0].detach().numpy()[arcs]
