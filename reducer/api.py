@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice, starmap, tee
+from itertools import groupby, islice, repeat, starmap, tee
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from lm.base.files import StrPath
 from lm.errors import InputError
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
-from reducer.budget import Budget
+from reducer.budget import LENGTHS, Budget, is_several, own_length
 from reducer.loading import load_method
 from reducer.prose.readers import check_format
 from reducer.prose.reading import Reading
@@ -51,18 +51,23 @@ class Reducer:
     def reduce_sentence(self, text: str, **options: Any) -> Result:
         """Reduce the text as one sentence."""
         reading = Reading([text], [WRAPPED], WHOLE_TEXTS)
-        return reading.results(next(self.method.select([reading.task(Budget(**options))])))[0]
+        return reading.results(next(self.method.select([reading.task(reading.fitted(Budget(**options)))])))[0]
 
     def reduce_many(
         self, texts: Iterable[str | Missing], *, format: str = "text", **options: Any
     ) -> Iterator[Result | Missing]:
-        """`reduce` for each text, in order, read a batch at a time. None, NaN and pandas' NA come back as they are."""
+        """`reduce` for each text, in order, read a batch at a time. None, NaN and pandas' NA come back as they are.
+
+        The length may be an iterable, with one for each text.
+        """
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
-        budget, formats = Budget(**options), [check_format(format)]
+        own = {name: options[name] for name in LENGTHS if is_several(options.get(name))}
+        budget, formats = Budget(**options | dict.fromkeys(own, 1)), [check_format(format)]
         items, ahead = tee(texts)
         batches = in_batches(starmap(_text_of, enumerate(ahead)))
-        results = (result for some in batches for result in self._reduce(some, formats * len(some), [budget])[0])
+        work = _with_lengths(batches, budget, own[budget.unit]) if own else zip(batches, repeat(budget))
+        results = (result for some, each in work for result in self._reduce(some, formats * len(some), [each])[0])
         return (result if isinstance(item, str) else item for result, item in zip(results, items, strict=True))
 
     def reduce_cues(self, cues: Iterable[Cue | tuple[float, float, str]], **options: Any) -> list[ReducedCue]:
@@ -110,10 +115,29 @@ class Reducer:
     def _reduce(self, texts: Sequence[str], formats: Sequence[str], budgets: list[Budget]) -> list[list[Result]]:
         reading = Reading(texts, formats, WHOLE_LINES if budgets[0].lines else SENTENCES, budgets[0].per)
         versions = []
-        for _, (first, *rest) in groupby(budgets, reading.guards_key):
+        for _, (first, *rest) in groupby(map(reading.fitted, budgets), reading.guards_key):
             task = reading.task(first)
             versions += [reading.results(each) for each in self.method.select([task, *map(task.under, rest)])]
         return versions
+
+
+def _with_lengths(
+    batches: Iterable[list[str]], budget: Budget, lengths: Iterable[Any]
+) -> Iterator[tuple[list[str], Budget]]:
+    """A text that is missing needs no length."""
+    numbered = enumerate(lengths)
+    for texts in batches:
+        own = []
+        for text, (number, length) in zip(texts, numbered, strict=False):
+            try:
+                own.append(own_length(budget.unit, length) if text else 1)
+            except InputError as error:
+                raise InputError(f"item {number}: {error}") from None
+        if len(own) < len(texts):
+            raise InputError(f"{budget.unit} has fewer lengths than there are texts")
+        yield texts, budget.with_length(own)
+    if next(numbered, None):
+        raise InputError(f"{budget.unit} has more lengths than there are texts")
 
 
 def _text_of(number: int, item: object) -> str:

@@ -39,7 +39,7 @@ class Task:
         """Tasks that differ only in their length may share what is `guarded`."""
         self.batch, self.budget = batch, budget
         self.bounds = guarded.bounds if guarded else _pieces(batch)  # each piece's first word, then the end
-        self.group_words = batch.bounds[batch.text_sentences] if budget.per == "line" else batch.bounds
+        self.group_words = batch.bounds[batch.text_sentences] if budget.per != "sentence" else batch.bounds
         self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
         self.guarded = guarded or self._guard()
         _, self.cues, self.guards, self.wanted = self.guarded
@@ -54,9 +54,19 @@ class Task:
         guards.required[wanted | parting_stops(self.batch)] = True
         return Guarded(self.bounds, cues, guards, wanted)
 
-    @property
-    def ratio(self) -> float:
-        return self.budget.ratio or 1.0
+    @cached_property
+    def asked(self) -> np.ndarray:
+        """The budget's length, for each group."""
+        length = self.budget.length
+        if not isinstance(length, tuple):
+            return np.full(len(self.groups) - 1, float(min(length, NO_LIMIT)))
+        lengths = np.array([min(each, NO_LIMIT) for each in length], np.float64)
+        return lengths[self.batch.sentence_texts] if self.budget.per == "sentence" else lengths
+
+    @cached_property
+    def ratios(self) -> np.ndarray:
+        """Under a ratio, each piece's."""
+        return self.asked.repeat(self.groups[1:] - self.groups[:-1])
 
     @cached_property
     def sentence_pieces(self) -> np.ndarray:
@@ -66,7 +76,7 @@ class Task:
     @property
     def word_length(self) -> float:
         """Of an average word, in the budget's unit."""
-        return _CHARS_PER_WORD if self.budget.max_chars else 1
+        return 1 if self.budget.max_chars is None else _CHARS_PER_WORD
 
     @cached_property
     def loose_lengths(self) -> np.ndarray:
@@ -82,7 +92,7 @@ class Task:
         """The pieces that the budget asks anything of. No cut in another language could be trusted."""
         native = ~self.batch.is_foreign[self.piece_sentences]
         if self.budget.ratio is not None:
-            return native & (self.budget.ratio < 1)
+            return native & (self.ratios < 1)
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @cached_property
@@ -100,11 +110,10 @@ class Task:
         """For each group, the most that the `lengths` of its kept words may add up to."""
         budget, totals = self.budget, sum_runs(self.wholes, self.groups)
         if budget.ratio is not None:
-            return rounded_up(budget.ratio * totals)
+            return rounded_up(self.asked * totals)
         # Lengths in characters count a space before every word, the first included.
-        limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
-        limits = np.maximum(limit - self.spent, 0)
-        by_line = budget.per == "line"
+        limits = np.maximum(self.asked.astype(np.int64) + (budget.max_chars is not None) - self.spent, 0)
+        by_line = budget.per != "sentence"
         shared = np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line)
         if not len(shared):
             return limits
@@ -114,7 +123,7 @@ class Task:
         ends = starts[1:] - 1 if by_line else words.end[self.group_words[1:] - 1]
         for group in shared.tolist():
             text, limit = self.batch.restored[starts[group] : ends[group]], limits[group]
-            length = len(text.split()) if budget.max_words else len(composed(text)) + 1
+            length = len(text.split()) if budget.max_chars is None else len(composed(text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
             limits[group] = NO_LIMIT if length <= limit else max(limit - (length - totals[group] + unspaced[group]), 0)
         return limits

@@ -27,6 +27,7 @@ ORDER = [
     "reducer.prose",
     "reducer.search",
     "reducer.scoring",
+    "reducer.articles",
     "reducer.pointer",
     "reducer.model",
     "reducer.task",

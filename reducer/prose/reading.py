@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from lm.errors import InputError
 from native.text.sentences import SENTENCES
 from reducer.budget import Budget
 from reducer.prose.constraints import MarkedTask, Markup
@@ -82,6 +83,15 @@ class Reading:
     def guards_key(self, budget: Budget) -> bool:
         """Budgets can share their guards and scores if this is the same. Markup asks more of a ratio."""
         return budget.ratio is None and not all(_bare(marked.found) for marked in self._marked)
+
+    def fitted(self, budget: Budget) -> Budget:
+        """Where each text has its own length, so has each of the batch's."""
+        if not isinstance(budget.length, tuple):
+            return budget
+        counts = np.diff(self.text_firsts).tolist()
+        if len(budget.length) != len(counts):
+            raise InputError(f"there are {len(budget.length):,} lengths for {len(counts):,} text(s)")
+        return budget.with_length(chain.from_iterable(map(repeat, budget.length, counts)))
 
     def task(self, budget: Budget) -> Task:
         if not self._marked:

@@ -45,7 +45,9 @@ class Paper(Scorer):
     def _top_nouns(self, task: Task) -> np.ndarray:
         """Step 2. Under a hard limit, the share to keep is the limit's share of the length."""
         counts = sum_runs(task.batch.is_topic, task.group_words)
-        shares = task.budget.ratio or np.minimum(task.limits / np.maximum(sum_runs(task.wholes, task.groups), 1), 1)
+        shares = task.asked
+        if task.budget.ratio is None:
+            shares = np.minimum(task.limits / np.maximum(sum_runs(task.wholes, task.groups), 1), 1)
         nouns = np.flatnonzero(task.batch.is_topic)
         groups = np.arange(len(counts)).repeat(counts)
         ranked = nouns[np.lexsort((-self._topics.significance(task.batch)[nouns], groups))]

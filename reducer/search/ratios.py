@@ -17,7 +17,7 @@ _MARGINS = (1.0, 0.5, 0.0)
 
 def find_aims(task: Task, scores: Scores) -> np.ndarray:
     """Each piece's length, or DROPPED. Sentences that share a ratio make room for each other by dropping out."""
-    aims = task.ratio * task.wholes
+    aims = task.ratios * task.wholes
     if task.budget.per == "sentence" or scores.holds_budget:
         return aims
     shares, shared = share_limits(task, scores)

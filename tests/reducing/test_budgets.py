@@ -29,6 +29,32 @@ def test_a_line_shares_one_limit(reducers, sentences, unit, limit):
         assert UNITS[unit](line) > limit or result.text == line
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("how", [{}, {"per": "line"}, {"per": "document"}, {"format": "markdown"}], ids=str)
+@pytest.mark.parametrize("unit", ["ratio", "max_words", "max_chars"])
+def test_each_text_may_have_its_own_length(reducers, sentences, method, how, unit):
+    texts = ["\n\n".join(sentences[at : at + at % 3]) for at in range(12)]
+    lengths = {"ratio": [0.5, 1, 0.8, 0.6], "max_words": [9, 500, 14.0, 20], "max_chars": [60, 10**30, 90, 75]}[
+        unit
+    ] * 3
+    reducer = reducers[method]
+    alone = [
+        reducer.reduce(text, **{unit: length if unit == "ratio" else int(length)}, **how)
+        for text, length in zip(texts, lengths, strict=True)
+    ]
+    assert list(reducer.reduce_many(iter(texts), **{unit: iter(lengths)}, **how)) == alone
+
+
+@pytest.mark.parametrize(
+    ("lengths", "cause"), [([5, 5], "fewer"), ([5] * 4, "more"), ([5, 5, 2.5], "item 2"), ([None, 5, 5], "item 0")]
+)
+def test_lengths_must_match_their_texts(reducers, lengths, cause):
+    texts = ["Trời mưa.", None, "Trời nắng."]
+    assert list(reducers["viterbi"].reduce_many(texts, max_words=[5, math.nan, 5]))[1] is None
+    with pytest.raises(InputError, match=cause):
+        list(reducers["viterbi"].reduce_many(texts, max_words=lengths))
+
+
 @pytest.mark.parametrize("per", ["sentence", "line"])
 @pytest.mark.parametrize("ratio", [0.55, 0.6, 0.8])  # these are full of conditions and speakers
 def test_ratio_is_met_over_a_corpus(reducers, sentences, ratio, per):
