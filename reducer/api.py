@@ -50,8 +50,9 @@ class Reducer:
 
     def reduce_sentence(self, text: str, **options: Any) -> Result:
         """Reduce the text as one sentence."""
-        reading = Reading([text], [WRAPPED], WHOLE_TEXTS)
-        return reading.results(next(self.method.select([reading.task(reading.fitted(Budget(**options)))])))[0]
+        budget = Budget(**options)
+        reading = Reading([text], [WRAPPED], WHOLE_TEXTS, budget.per)
+        return reading.results(next(self.method.select([reading.task(reading.fitted(budget))])))[0]
 
     def reduce_many(
         self, texts: Iterable[str | Missing], *, format: str = "text", **options: Any

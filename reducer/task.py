@@ -1,5 +1,6 @@
 """A batch and a budget, worked out into what every method needs: pieces, guards, lengths and limits."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from native.guards.sentence import Guards
 from native.text import kinds
 from native.text.rebuilding import measure
 from native.text.sentences import WHOLE_TEXTS
+from reducer.articles.outline import Outline, find_outline
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
 from reducer.text.analysis import Batch, analyse
@@ -30,6 +32,7 @@ class Guarded(NamedTuple):
     cues: np.ndarray
     guards: Guards
     wanted: np.ndarray  # the words of the `keep` phrases
+    outlines: list[Outline]  # the one outline, once a task has needed it
 
 
 class Task:
@@ -42,7 +45,7 @@ class Task:
         self.group_words = batch.bounds[batch.text_sentences] if budget.per != "sentence" else batch.bounds
         self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
         self.guarded = guarded or self._guard()
-        _, self.cues, self.guards, self.wanted = self.guarded
+        _, self.cues, self.guards, self.wanted, self._outlines = self.guarded
         self.lengths, self.wholes = self.measure(self.guards.earliest[HARD])
 
     def under(self, budget: Budget) -> "Task":
@@ -52,7 +55,7 @@ class Task:
         cues, wanted = find_cues(self.batch, self.bounds), self._find_phrases()
         guards = find_guards(self.batch, self.bounds, cues)
         guards.required[wanted | parting_stops(self.batch)] = True
-        return Guarded(self.bounds, cues, guards, wanted)
+        return Guarded(self.bounds, cues, guards, wanted, [])
 
     @cached_property
     def asked(self) -> np.ndarray:
@@ -95,10 +98,30 @@ class Task:
             return native & (self.ratios < 1)
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
+    @property
+    def outline(self) -> Outline:
+        if not self._outlines:
+            self._outlines.append(find_outline(self.batch, self.bounds, self.groups, self._needs()))
+        return self._outlines[0]
+
+    def _needs(self) -> Iterable[tuple[int, int]]:
+        """Pairs of a piece and an earlier one that the layout makes it depend on."""
+        return ()
+
     @cached_property
-    def openings(self) -> np.ndarray:
-        """The pieces that open a line or cell, in the groups that have several."""
-        return np.empty(0, np.int64)
+    def gains(self) -> np.ndarray:
+        """For each piece that shares a limit, what the layout gains if it stays; infinite if it must."""
+        return np.zeros(len(self.wholes))
+
+    @cached_property
+    def is_heading(self) -> np.ndarray:
+        """The pieces that stay whole or not at all."""
+        return np.zeros(len(self.wholes), np.bool_)
+
+    @cached_property
+    def tolls(self) -> np.ndarray:
+        """For each piece, how much of a hard limit goes on what stays only with it."""
+        return np.zeros(len(self.wholes), np.int64)
 
     @cached_property
     def spent(self) -> np.ndarray:

@@ -31,7 +31,6 @@ class Paths(NamedTuple):
     kept: np.ndarray  # for each word of the batch
     length: np.ndarray  # for each sentence; -1 if it has no path
     regret: np.ndarray  # how far its score lies below that of the sentence's best path of any length
-    regrets: np.ndarray  # the same for every length up to the longest, sentence after sentence; may be empty
 
 
 @step
@@ -109,7 +108,6 @@ def _choose(goals: Goals, sentence: int, longest: int, top: int, best: np.ndarra
 def _search(
     lattice: Lattice, lengths: np.ndarray, bonus: np.ndarray, goals: Goals, best: np.ndarray, paths: Paths
 ) -> None:
-    written = 0
     for sentence in range(len(lattice.first)):
         first, end = lattice.first[sentence], lattice.end[sentence]
         size, whole = end - first + 2, 0
@@ -119,10 +117,6 @@ def _search(
         top = whole if goals.stretch else longest
         width = _forward(lattice, sentence, lengths, bonus, top, best)
         final, free = (size - 1) * width, best[size * width - 1]
-        for length in range(longest + 1 if len(paths.regrets) else 0):
-            paths.regrets[written] = free - best[final + length]
-            written += 1
-
         while True:
             chosen = _choose(goals, sentence, longest, top, best, final)
             if _trace(lattice, sentence, lengths, best, width, chosen, paths.kept) <= goals.hazard[sentence]:
@@ -134,22 +128,42 @@ def _search(
         paths.regret[sentence] = free - best[final + chosen] if chosen >= 0 else np.inf
 
 
+@kernel
+def _survey(lattice: Lattice, lengths: np.ndarray, longest: np.ndarray, worth: np.ndarray, room: tuple) -> None:
+    (bonus, best, kept, found), cell = room, 0
+    for sentence in range(len(lattice.first)):
+        first, end = lattice.first[sentence], lattice.end[sentence]
+        width = _forward(lattice, sentence, lengths, bonus, longest[sentence], best)
+        final = (end - first + 1) * width
+        for length in range(longest[sentence] + 1):
+            found[0, cell] = np.inf
+            if best[final + length] > NEVER:
+                found[0, cell] = best[final + width - 1] - best[final + length]
+                found[1, cell] = _trace(lattice, sentence, lengths, best, width, length, kept)
+                for word in range(first, end):
+                    found[2, cell] += worth[word] * kept[word]
+            cell += 1
+
+
 def viterbi(
-    lattice: Lattice,
-    lengths: np.ndarray,
-    goals: Goals,
-    kept: np.ndarray,
-    *,
-    bonus: np.ndarray | None = None,
-    survey: bool = False,
+    lattice: Lattice, lengths: np.ndarray, goals: Goals, kept: np.ndarray, *, bonus: np.ndarray | None = None
 ) -> Paths:
-    """Mark each sentence's path in `kept`. Each word that is kept earns its `bonus`; `survey` also fills `regrets`."""
+    """Mark each sentence's path in `kept`. Each word that is kept earns its `bonus`."""
     sums = np.concatenate(([0], lengths.cumsum()))
     wholes = sums[lattice.end] - sums[lattice.first]
-    longest = np.minimum(goals.longest, wholes)
-    widths = (wholes if goals.stretch else longest) + 2 * LANES + 1
-    best = np.empty(((lattice.end - lattice.first + 2) * widths).max(initial=0), np.float32)
-    regrets = np.empty((longest + 1).sum() if survey else 0, np.float32)
-    paths = Paths(kept, np.empty(len(wholes), np.int64), np.empty(len(wholes), np.float32), regrets)
+    best = _table(lattice, wholes if goals.stretch else np.minimum(goals.longest, wholes))
+    paths = Paths(kept, np.empty(len(wholes), np.int64), np.empty(len(wholes), np.float32))
     _search(lattice, lengths, np.zeros(len(kept), np.float32) if bonus is None else bonus, goals, best, paths)
     return paths
+
+
+def survey(lattice: Lattice, lengths: np.ndarray, longest: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """[regret, hazard, its words' worth; the best path of each length up to the longest, sentence after sentence]."""
+    found = np.zeros((3, (longest + 1).sum()))
+    room = np.zeros(len(worth), np.float32), _table(lattice, longest), np.empty(len(worth), np.bool_), found
+    _survey(lattice, lengths, longest, worth, room)
+    return found
+
+
+def _table(lattice: Lattice, longest: np.ndarray) -> np.ndarray:
+    return np.empty(((lattice.end - lattice.first + 2) * (longest + 2 * LANES + 1)).max(initial=0), np.float32)

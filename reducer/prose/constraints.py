@@ -12,11 +12,14 @@ import numpy as np
 from native.guards.sentence import Guards
 from native.text import kinds
 from reducer.budget import Budget
+from reducer.prose.paragraphs import Paragraph
 from reducer.prose.spans import Kind, Prose, width
 from reducer.task import Guarded, Task
 from reducer.text.analysis import Batch
 
 Stretch = tuple[int, int]  # of the batch
+STAYS = 1000.0  # a gain that outweighs any sentence's worth
+_LEAST_SHARE = 0.4  # of its length, below which a sentence is seldom sound
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Markup:
     lasting: list[Stretch] = field(default_factory=list)  # lines and emphases: under a ratio, each keeps a word
     markers: list[tuple[int, str]] = field(default_factory=list)  # what a limit pays for, at its sentence's place
     others: list[tuple[int, str]] = field(default_factory=list)  # and what a limit on the whole text pays for
+    paragraphs: list[Paragraph] = field(default_factory=list)  # under a limit for each document, one for each run
 
     def add(self, at: int, prose: Prose) -> None:
         self.runs.append(at)
@@ -76,28 +80,41 @@ class MarkedTask(Task):
         super().__init__(batch, budget, guarded)
 
     def under(self, budget: Budget) -> Task:
-        return MarkedTask(self.batch, budget, self._markup, self.guarded)
+        return type(self)(self.batch, budget, self._markup, self.guarded)
 
     @cached_property
-    def openings(self) -> np.ndarray:
-        pieces = self.batch.words.end[self.bounds[:-1]].searchsorted(self._markup.runs, "right")
-        pieces = np.unique(pieces[pieces < len(self.wholes)])
+    def gains(self) -> np.ndarray:
+        """Of several lines or cells that share a limit, each keeps its first sentence, if there is room for that."""
+        pieces, gains = np.unique(self._run_pieces[self._run_pieces < len(self.wholes)]), np.zeros(len(self.wholes))
         groups = self.groups.searchsorted(pieces, "right") - 1
-        return pieces[np.bincount(groups)[groups] > 1]
+        wanted = np.bincount(groups)[groups] > 1
+        if self.budget.ratio is None:
+            wanted &= _LEAST_SHARE * np.bincount(groups, self.wholes[pieces])[groups] <= self.limits[groups]
+        gains[pieces[wanted]] = STAYS if self.budget.ratio is None else np.inf
+        return gains
+
+    @cached_property
+    def _run_pieces(self) -> np.ndarray:
+        """Each run's first piece."""
+        return self.batch.words.end[self.bounds[:-1]].searchsorted(self._markup.runs, "right")
 
     @cached_property
     def spent(self) -> np.ndarray:
-        spent, by_line = np.zeros(len(self.groups) - 1, np.int64), self.budget.per == "line"
+        spent, by_line = np.zeros(len(self.groups) - 1, np.int64), self.budget.per != "sentence"
         if paid := self._markup.others if by_line else self._markup.markers:
             places, texts = zip(*paid, strict=True)
             starts = self.batch.text_starts if by_line else self.batch.words.end[self.batch.bounds[1:] - 1]
             groups = starts.searchsorted(places, "right") - by_line
-            sizes = [_words_added(text + " " * by_line) if self.budget.max_words else width(text) for text in texts]
+            sizes = [
+                _words_added(text + " " * by_line) if self.budget.max_words is not None else width(text)
+                for text in texts
+            ]
             spent += np.bincount(groups, sizes, len(spent))[: len(spent)].astype(np.int64)
         return spent
 
     def _guard(self) -> Guarded:
-        guarded, markup, soft = super()._guard(), self._markup, self.budget.ratio is not None
+        guarded, markup = super()._guard(), self._markup
+        soft = self.budget.ratio is not None and self.budget.per != "document"
         guards, wanted = guarded.guards, guarded.wanted
         for first, end in self._words(markup.fixed + markup.valued * soft):
             wanted[first:end] = guards.required[first:end] = True

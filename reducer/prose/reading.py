@@ -13,8 +13,10 @@ from lm.errors import InputError
 from native.text.sentences import SENTENCES
 from reducer.budget import Budget
 from reducer.prose.constraints import MarkedTask, Markup
+from reducer.prose.documents import DocumentTask
 from reducer.prose.markdown import escaped
 from reducer.prose.offsets import Offsets
+from reducer.prose.paragraphs import Paragraph, find_paragraphs, rewritten
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
 from reducer.prose.spans import Prose
@@ -36,20 +38,31 @@ class _Marked(NamedTuple):
     found: list[Prose]
     first: int  # its texts in the batch
     end: int
+    paragraphs: Sequence[Paragraph] = ()  # under a limit for each document, one for each run
 
 
 class Reading:
-    """Each text has a format of `READERS`. A limit per line holds for a plain text, or for each run of a document."""
+    """Each text has a format of `READERS`. A limit per line holds for a plain text, or for each run of a document.
+
+    A limit per document holds for all the paragraphs of either.
+    """
 
     def __init__(self, texts: Sequence[str], formats: Sequence[str], mode: int = SENTENCES, per: str = "sentence"):
         shown: list[str] = []
         self._marked: list[_Marked] = []
         for text, format in zip(texts, formats, strict=True):
             is_plain = format == "text" or format == UNWRAPPED
-            if (is_plain or format == WRAPPED) and is_bare(text):
+            if (is_plain or format == WRAPPED) and per != "document" and is_bare(text):
                 shown.append(text)
                 continue
             found, first = READERS[UNWRAPPED if is_plain and mode != SENTENCES else format](text), len(shown)
+            if per == "document":
+                paragraphs = find_paragraphs(text, format, found)
+                shown.append("\n".join([each.prose.text for each in paragraphs]))
+                self._marked.append(
+                    _Marked(text, format, [each.prose for each in paragraphs], first, first + 1, paragraphs)
+                )
+                continue
             runs = [prose.text for prose in found]
             if is_plain and per == "sentence" and runs == [line for line in text.splitlines() if line] and _bare(found):
                 shown.append(text)
@@ -82,7 +95,11 @@ class Reading:
 
     def guards_key(self, budget: Budget) -> bool:
         """Budgets can share their guards and scores if this is the same. Markup asks more of a ratio."""
-        return budget.ratio is None and not all(_bare(marked.found) for marked in self._marked)
+        return (
+            budget.ratio is None
+            and budget.per != "document"
+            and not all(_bare(marked.found) for marked in self._marked)
+        )
 
     def fitted(self, budget: Budget) -> Budget:
         """Where each text has its own length, so has each of the batch's."""
@@ -100,13 +117,12 @@ class Reading:
         for marked, own in zip(self._marked, self._places, strict=True):
             for at, prose in own:
                 markup.add(at, prose)
-                if marked.format in DOCUMENTS:
+                if marked.format in DOCUMENTS and budget.per == "line":
                     markup.others.append((at, prose.marker))
-            if marked.format not in DOCUMENTS and budget.per == "line" and own:
-                edges = [0, *(edge for _, prose in own for edge in (prose.start, prose.end)), len(marked.source)]
-                rest = "".join([marked.source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
-                markup.others.append((own[0][0], _TAG.sub("", rest)))
-        return MarkedTask(self.batch, budget, markup)
+            markup.paragraphs += marked.paragraphs
+            if marked.format not in DOCUMENTS and budget.per != "sentence" and own:
+                markup.others.append((own[0][0], _TAG.sub("", _rest(marked))))
+        return (DocumentTask if budget.per == "document" else MarkedTask)(self.batch, budget, markup)
 
     def results(self, selection: Selection) -> list[Result]:
         if not self._marked:
@@ -132,7 +148,12 @@ class Reading:
         for marked, own in zip(self._marked, self._places, strict=True):
             first, source = results[marked.first], marked.source
             if woven[marked.first]:
-                changed = [(at, run) for at, run in own if bisect_left(cut, at) < bisect_left(cut, at + len(run.text))]
+                blocks = [each.block for each in marked.paragraphs] or [None] * len(own)
+                changed = [
+                    (at, run, block)
+                    for (at, run), block in zip(own, blocks, strict=True)
+                    if bisect_left(cut, at) < bisect_left(cut, at + len(run.text))
+                ]
                 text, marks = _written(marked, changed, cells)
             else:
                 text, marks = source[: own[0][1].start] + first.text + source[own[0][1].end :], []
@@ -144,18 +165,31 @@ def _needs_weaving(marked: _Marked) -> bool:
     return len(marked.found) != 1 or bool(marked.found[0].spans) or marked.format == "markdown"
 
 
-def _written(marked: _Marked, changed: list[tuple[int, Prose]], cells: list[str]) -> tuple[str, list[tuple[int, int]]]:
-    """The source with some of its runs woven again, and the marks in those that stay."""
-    source, pieces, reached, marks = marked.source, [], 0, []
-    for at, prose in changed:
+def _rest(marked: _Marked) -> str:
+    """What always stays of a plain text."""
+    if marked.paragraphs:
+        spans = [each.block or (each.prose.start, each.prose.end) for each in marked.paragraphs]
+        return rewritten(marked.source, [(*span, None) for span in spans]).strip()
+    return rewritten(marked.source, [(prose.start, prose.end, "") for prose in marked.found])
+
+
+def _written(
+    marked: _Marked, changed: list[tuple[int, Prose, tuple[int, int] | None]], cells: list[str]
+) -> tuple[str, list[tuple[int, int]]]:
+    """The source with some of its runs woven again, or gone with their blocks, and the marks in those that stay."""
+    source, marks = marked.source, []
+    changes: list[tuple[int, int, str | None]] = []
+    for at, prose, block in changed:
         own = cells[at : at + len(prose.text)]
+        if block and not any(own):
+            changes.append((*block, None))
+            continue
         woven = weave(source, prose, own)
         if marked.format == "markdown":
             woven = escaped(woven, source[prose.start : prose.end])
-        pieces += [source[reached : prose.start], woven]
+        changes.append((prose.start, prose.end, woven))
         marks += staying_marks(prose, own)
-        reached = prose.end
-    return "".join(pieces) + source[reached:], marks
+    return rewritten(source, changes), marks
 
 
 def _bare(found: list[Prose]) -> bool:

@@ -19,8 +19,7 @@ def fit_limits(
     paths = search(
         scores, pieces, task.lengths, up_to(limits, scores.tuning.costs.slack / task.word_length), kept, bonus
     )
-    leeway = 1 + (task.bounds[pieces + 1] - task.bounds[pieces]) / 100  # a long sentence needs more cuts
-    broken = (paths.length < 0) | (paths.regret > scores.tuning.costs.broken * leeway)
+    broken = (paths.length < 0) | (paths.regret > scores.tuning.costs.broken * leeway(task, pieces))
     if broken.any():
         shortest = up_to(limits, stretch=True)
         search(scores, pieces[broken], task.lengths, shortest, kept)
@@ -36,6 +35,11 @@ def fit_limits(
         search(phrases, pieces[broken], task.loose_lengths, up_to(room, stretch=True), kept)
         kept |= stops
     return broken | lost_predicate(task, kept)[pieces]
+
+
+def leeway(task: Task, pieces: np.ndarray) -> np.ndarray:
+    """A long sentence needs more cuts, so its path may fall further behind before it counts as broken."""
+    return 1 + (task.bounds[pieces + 1] - task.bounds[pieces]) / 100
 
 
 def limit_statuses(task: Task, kept: np.ndarray, fragments: np.ndarray) -> np.ndarray:

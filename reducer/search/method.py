@@ -1,7 +1,6 @@
 """A scorer and the search put together, with the large network's second opinion where that is asked for."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,12 +12,14 @@ from reducer.scoring.viterbi import Viterbi
 from reducer.search.alternatives import find_alternatives
 from reducer.search.doubts import Assessment, find_doubts, flagged, to_hazard
 from reducer.search.limits import fit_limits, limit_statuses
+from reducer.search.paths import lost_predicate, search, up_to
 from reducer.search.ratios import find_aims, fit_ratio
-from reducer.search.sharing import share_limits
+from reducer.search.sharing import Opinions, share_limits
 from reducer.task import Task
 from reducer.text.rebuilding import Selection, tidied
 
 SECOND_OPINION_RISK = 0.03  # under a hard limit, the small network's word is taken below this
+_FULL_USE = 1e9  # a cost for unused length that no score outweighs
 
 
 class Method:
@@ -51,18 +52,17 @@ class Method:
         return task.budget.risk_limit if self.flags_unasked else task.budget.max_risk
 
     def _select(self, task: Task, scores: Scores) -> Selection:
-        lengths = share_limits(task, scores)[0] if task.budget.ratio is None else find_aims(task, scores)
-        searched = task.to_cut & (lengths != DROPPED)
-        if task.budget.ratio is None:
-            searched &= task.wholes > lengths
-        search = _Search(task, lengths, [(scores, np.flatnonzero(searched))])
+        pieces, is_document = np.flatnonzero(task.to_cut), task.budget.per == "document"
+        search = _Search(task, [(scores, pieces)])
         kept, phrases = search()
         selection = self._finish(search, kept, phrases)
-        if self.second and task.budget.ratio is None:
-            risky = searched & (phrases | is_risky(selection.doubts, task.budget)[task.piece_sentences])
-            if len(pieces := np.flatnonzero(risky)):
-                parts = [(scores, np.flatnonzero(searched & ~risky)), (self.second().score(task, pieces), pieces)]
-                search = _Search(task, lengths, parts)
+        if self.second and (task.budget.ratio is None or is_document):
+            # One fault spoils a whole document, so all of its cuts are looked at again.
+            risky = search.searched & (
+                phrases | is_risky(selection.doubts, task.budget)[task.piece_sentences] | is_document
+            )
+            if len(again := np.flatnonzero(risky)):
+                search = _Search(task, [(scores, pieces[~risky[pieces]]), (self.second().score(task, again), again)])
                 kept, phrases = search()
                 selection = self._finish(search, kept, phrases)
         others = find_alternatives(task, kept, search) if task.budget.alternatives > 1 else ()
@@ -71,7 +71,7 @@ class Method:
         )
 
     def _finish(self, search: "_Search", kept: np.ndarray, phrases: np.ndarray) -> Selection:
-        task, opinions = search.task, [scores.hazards for scores, _ in search.parts]
+        task, opinions = search.task, [scores.hazards for scores, _ in search.opinions]
         status, kept = limit_statuses(task, kept, phrases), tidied(task.batch, kept)
         status[task.batch.is_foreign] = FOREIGN
         selection = Selection(kept, status, [self.scorer.name] * len(status))
@@ -86,20 +86,29 @@ def is_risky(doubts: np.ndarray, budget: Budget) -> np.ndarray:
     return doubts["hazard"] > to_hazard(min(SECOND_OPINION_RISK, budget.risk_limit))
 
 
-@dataclass(frozen=True)
 class _Search:
-    task: Task
-    lengths: np.ndarray  # each piece's aim or limit, or DROPPED
-    parts: list[tuple[Scores, np.ndarray]]  # the pieces that are searched, under the scores for them
+    def __init__(self, task: Task, opinions: Opinions) -> None:
+        self.task, self.opinions, by_ratio = task, opinions, task.budget.ratio is not None
+        # Each piece's aim or limit, or DROPPED, and whether that is the length of a path that was chosen for it.
+        self._lengths, self._exact = (find_aims if by_ratio else share_limits)(task, opinions)
+        self.searched = task.to_cut & (self._lengths != DROPPED)
+        self.searched &= (task.wholes > self._lengths) | (by_ratio & ~self._exact)
 
     def __call__(self, bonus: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The words that are kept, and the pieces that are mere phrases."""
-        task = self.task
-        kept = ((self.lengths != DROPPED) | ~task.to_cut).repeat(np.diff(task.bounds))
-        phrases = np.zeros(len(self.lengths), np.bool_)
-        for scores, pieces in self.parts:
+        task, lengths = self.task, self._lengths
+        kept = ((lengths != DROPPED) | ~task.to_cut).repeat(np.diff(task.bounds))
+        phrases = np.zeros(len(lengths), np.bool_)
+        for scores, own in self.opinions:
+            own = own[self.searched[own]]
+            if len(pieces := own[self._exact[own]]):
+                goals = up_to(lengths.astype(np.int64), _FULL_USE if bonus is None else 0.0)
+                search(scores, pieces, task.lengths, goals, kept, bonus)
+                phrases[pieces] = lost_predicate(task, kept)[pieces] & (task.budget.ratio is None)
+            if not len(pieces := own[~self._exact[own]]):
+                continue
             if task.budget.ratio is not None:
-                fit_ratio(task, scores, pieces, self.lengths, kept, bonus)
-            elif len(pieces):
-                phrases[pieces] = fit_limits(task, scores, pieces, self.lengths, kept, bonus)
+                fit_ratio(task, scores, pieces, lengths, kept, bonus)
+            else:
+                phrases[pieces] = fit_limits(task, scores, pieces, lengths, kept, bonus)
         return kept, phrases

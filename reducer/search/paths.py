@@ -20,14 +20,12 @@ def search(
     goals: Goals,
     kept: np.ndarray,
     bonus: np.ndarray | None = None,
-    *,
-    survey: bool = False,
 ) -> Paths:
     """Mark the best path of each of `pieces` in `kept`. `goals` has an entry for every piece of the task."""
     found = []
     for some, lattice in scores.in_parts(pieces):
         own = Goals(goals.longest[some], goals.aim[some], goals.reward[some], goals.hazard[some], *goals[4:])
-        found.append(viterbi(lattice, lengths, own, kept, bonus=bonus, survey=survey))
+        found.append(viterbi(lattice, lengths, own, kept, bonus=bonus))
     if len(found) == 1:
         return found[0]
     return Paths(kept, *(np.concatenate(column) for column in list(zip(*found, strict=True))[1:]))

@@ -6,7 +6,7 @@ from native.search.sharing import DROPPED
 from reducer.scoring.scorer import Scores
 from reducer.search.doubts import find_doubts, to_hazard
 from reducer.search.paths import search, up_to
-from reducer.search.sharing import share_limits
+from reducer.search.sharing import Opinions, share_limits
 from reducer.task import NO_LIMIT, Task
 from reducer.text.rebuilding import tidied
 from reducer.text.runs import sum_runs
@@ -15,15 +15,20 @@ from reducer.text.runs import sum_runs
 _MARGINS = (1.0, 0.5, 0.0)
 
 
-def find_aims(task: Task, scores: Scores) -> np.ndarray:
-    """Each piece's length, or DROPPED. Sentences that share a ratio make room for each other by dropping out."""
-    aims = task.ratios * task.wholes
-    if task.budget.per == "sentence" or scores.holds_budget:
-        return aims
-    shares, shared = share_limits(task, scores)
+def find_aims(task: Task, opinions: Opinions) -> tuple[np.ndarray, np.ndarray]:
+    """Each piece's length, or DROPPED, and whether it is a document's share, which is met exactly.
+
+    The sentences of a line only make room for each other by dropping out.
+    """
+    aims, exact = task.ratios * task.wholes, np.zeros(len(task.wholes), np.bool_)
+    if task.budget.per == "sentence" or opinions[0][0].holds_budget:
+        return aims, exact
+    shares, shared = share_limits(task, opinions)
+    if task.budget.per == "document":
+        return np.where(shared, shares, aims), shared
     dropped, counts = shared & (shares == DROPPED) & task.to_cut, np.diff(task.groups)
     ratios = task.limits / np.maximum(sum_runs(task.wholes * ~dropped, task.groups), 1)
-    return np.where(dropped, DROPPED, np.where(shared, ratios.clip(max=1).repeat(counts) * task.wholes, aims))
+    return np.where(dropped, DROPPED, np.where(shared, ratios.clip(max=1).repeat(counts) * task.wholes, aims)), exact
 
 
 def fit_ratio(

@@ -1,61 +1,134 @@
-"""Sharing a group's limit among its pieces."""
+"""Sharing a group's limit among its pieces: which stay, and how long each is, chosen together."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from native.search.sharing import DROPPED, share
-from reducer.guards.references import points_back
+from native.search.sharing import DROPPED, Menu, share
+from native.search.viterbi import survey
 from reducer.scoring.scorer import Scores
-from reducer.search.paths import search, up_to
+from reducer.search.doubts import to_hazard
+from reducer.search.limits import leeway
 from reducer.task import Task
-from reducer.text.runs import sum_runs
+from reducer.text.runs import indices_of_runs, sum_runs
 
-# Sharing a limit is exact up to this size. A larger one is first divided in proportion to length.
-_EXACT_SHARING = 512
-# What a word is worth, and what it costs to drop a sentence, the first, or one that opens a line.
-_WORD_VALUE, _DROP, _DROP_FIRST, _DROP_LINE = 0.6, -1.0, -8.0, -1000.0
+Opinions = Sequence[tuple[Scores, np.ndarray]]  # scores, each with the pieces that they are for
+
+# The unit of value is a syllable shared with the lead. These are the costs of a unit of hazard, of a point of
+# the scorer's, and of having one more sentence.
+_HAZARD, _REGRET, _SENTENCE = 60.0, 0.2, 1.5
+_WORD = 0.2  # the value of any word, so that the room is used
+# What is gained by keeping the first sentence, one that a required sentence points to, and what must stay.
+_FIRST, _POINTED_AT, _NEEDED = 6.0, 20.0, 1e6
+_IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much
+# The choice is exact among so many pieces, for so many words. In a larger group those are the ones near the margin.
+_EXACT_PIECES, _EXACT_WORDS = 128, 400
 
 
-def share_limits(task: Task, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
+def share_limits(task: Task, opinions: Opinions) -> tuple[np.ndarray, np.ndarray]:
     """Each piece's limit, or DROPPED, and whether it is a share that a path is known to meet."""
     counts = task.groups[1:] - task.groups[:-1]
-    shares, shared = task.limits.repeat(counts), np.zeros(len(task.wholes), np.bool_)
+    shares, shared = np.maximum(task.limits.repeat(counts) - task.tolls, 0), np.zeros(len(task.wholes), np.bool_)
     crowded = np.flatnonzero((counts > 1) & (sum_runs(task.to_cut, task.groups) > 0))
     if not len(crowded):
         return shares, shared
-    pieces, value = np.flatnonzero(task.to_cut & (counts > 1).repeat(counts)), _WORD_VALUE / task.word_length
-    longest = np.minimum(np.minimum(shares, sum_runs(task.lengths, task.bounds)), 4 * _EXACT_SHARING)
-    regrets = search(scores, pieces, task.lengths, up_to(longest), np.empty_like(task.wanted), survey=True).regrets
-    starts = np.zeros(len(shares) + 1, np.int64)
-    starts[pieces + 1] = longest[pieces] + 1
-    starts = starts.cumsum()
-    values = value * (np.arange(len(regrets)) - starts[pieces].repeat(longest[pieces] + 1)) - regrets
-    needed = task.to_cut & (sum_runs(task.wanted, task.bounds) > 0)
-    drops = np.where(needed, -np.inf, _DROP)
-    drops[task.openings] += _DROP_LINE if task.budget.ratio is None else -np.inf
-    drops[task.groups[crowded]] += _DROP_FIRST
-    leans = np.zeros(len(shares), np.bool_)
-    for piece in pieces[task.to_cut[pieces - 1] & ~needed[pieces]].tolist():
-        sentence = task.piece_sentences[piece]
-        leans[piece] = piece == task.sentence_pieces[sentence] and points_back(task.batch.sentence(sentence))
-
-    def divide(first: int, end: int, limit: int) -> bool:
-        middle, total = (first + end) // 2, task.wholes[first:end].sum()
-        if limit > _EXACT_SHARING and middle > first:
-            part = int(limit * (task.wholes[first:middle].sum() / max(total, 1)))
-            return divide(first, middle, part) and divide(middle, end, limit - part)
-        found = share(
-            values, starts[first : end + 1], drops[first:end], leans[first:end], min(limit, 4 * _EXACT_SHARING)
-        )
-        shares[first:end] = DROPPED if found is None else found
-        return found is not None
+    offered = task.to_cut & (counts > 1).repeat(counts)
+    needed = offered & ((sum_runs(task.wanted, task.bounds) > 0) | (task.gains == np.inf))
+    parents = np.where(offered[task.outline.parents], task.outline.parents, -1)
+    gains = np.where(needed, _NEEDED, task.gains) - _SENTENCE
+    gains += _IN_A_LINE * (task.budget.per == "line" and task.budget.ratio is not None)
+    gains[parents[needed & (parents >= 0)]] += _POINTED_AT
+    parents[needed] = -1
+    firsts = np.flatnonzero(offered & ~task.is_heading)
+    firsts = firsts[np.unique(task.groups.searchsorted(firsts, "right"), return_index=True)[1]]
+    gains[firsts] += _FIRST
+    menu = _menu(task, opinions, np.minimum(shares + 1, task.wholes + 1) * offered, gains)
 
     for group in crowded.tolist():
-        own, limit = slice(*task.groups[group : group + 2].tolist()), int(task.limits[group])
-        if (foreign := int(task.wholes[own] @ ~task.to_cut[own])) < limit:
+        own, limit = np.arange(task.groups[group], task.groups[group + 1]), int(task.limits[group])
+        if (foreign := int((task.wholes[own] + task.tolls[own]) @ ~offered[own])) < limit:
             limit -= foreign
-        shared[own] = divide(own.start, own.stop, limit) and (shares[own] != DROPPED).any()
-        if not shared[own.start]:
+        shares[own], pieces = DROPPED, own[offered[own]]
+        _choose(task, menu, pieces, parents, limit, shares)
+        stays, must = shares[pieces] != DROPPED, needed[pieces]
+        prose = ~task.is_heading[pieces] | task.is_heading[pieces].all()
+        shared[own] = stays[prose].any() and stays[must].all()
+        if not shared[own[0]]:
             # No true sentence fits: the pieces that must stay, or else the first, get what there is.
-            needed[own.start + task.to_cut[own].argmax()] |= not needed[own].any()
-            shares[own] = np.where(needed[own], limit if needed[own].sum() == 1 else 0, DROPPED)
+            must[prose.argmax()] |= not must.any()
+            shares[pieces] = np.where(must, (limit - task.tolls[pieces]).clip(0) * (must.sum() == 1), DROPPED)
     return shares, shared
+
+
+def _menu(task: Task, opinions: Opinions, sizes: np.ndarray, gains: np.ndarray) -> Menu:
+    """What each piece is worth at each length below its size."""
+    outline, starts = task.outline, np.append(0, sizes.cumsum())
+    values, held = np.empty(starts[-1]), outline.worth + outline.firmness + _WORD * task.lengths / task.word_length
+    is_final = task.budget.ratio is not None and task.budget.per == "document"  # a line's cuts are chosen again
+    allowed = to_hazard(task.budget.risk_limit) if is_final else np.inf
+    held = held.astype(np.float32)
+    for scores, pieces in opinions:
+        for some, lattice in scores.in_parts(pieces[sizes[pieces] > 0]):
+            regret, hazard, kept = survey(lattice, task.lengths, sizes[some] - 1, held)
+            broken = regret > scores.tuning.costs.broken * leeway(task, some).repeat(sizes[some])
+            found = np.where(broken | (hazard > allowed), -np.inf, kept - _HAZARD * hazard - _REGRET * regret)
+            values[indices_of_runs(starts[some], sizes[some])] = found
+    values[task.is_heading.repeat(sizes)] = -np.inf
+    whole = np.flatnonzero(sizes > task.wholes)
+    values[starts[whole] + task.wholes[whole]] = np.add.reduceat(held, task.bounds[:-1])[whole]
+    return Menu(
+        values + (gains - np.add.reduceat(outline.firmness, task.bounds[:-1])).repeat(sizes), starts, task.tolls
+    )
+
+
+def _choose(task: Task, menu: Menu, pieces: np.ndarray, parents: np.ndarray, limit: int, shares: np.ndarray) -> None:
+    tied, exact = task.outline.tied[pieces] & (parents[pieces] >= 0), int(_EXACT_WORDS * task.word_length)
+    above = np.where(parents[pieces] < 0, -1, pieces.searchsorted(parents[pieces]))
+    if len(pieces) > _EXACT_PIECES or limit > exact:
+        order, lengths = _rank(menu, pieces, above, tied, limit)
+        used = (lengths + menu.tolls[pieces])[order].cumsum()
+        # A piece is never parted from those tied to it.
+        edges = np.append(np.flatnonzero(~tied[order]), len(order))
+        sure = edges[edges.searchsorted(used.searchsorted(limit - exact // 2, "right"), "right") - 1]
+        end = edges[min(edges.searchsorted(sure + _EXACT_PIECES), len(edges) - 1)]
+        shares[pieces[order[:sure]]], limit = lengths[order[:sure]], limit - (used[sure - 1] if sure else 0)
+        near, places = np.sort(order[sure:end]), np.full(len(pieces) + 1, -1)
+        places[near] = np.arange(len(near))
+        pieces, above, tied = pieces[near], places[above[near]], tied[near]
+    found = share(menu, pieces, above, tied, min(limit, int((task.wholes[pieces] + menu.tolls[pieces]).sum())))
+    shares[pieces] = DROPPED if found is None else found
+
+
+def _rank(
+    menu: Menu, pieces: np.ndarray, parents: np.ndarray, tied: np.ndarray, limit: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pieces' places, the best for its length first but each after its parent; and the length to give each."""
+    sizes = menu.starts[pieces + 1] - menu.starts[pieces]
+    firsts, cells = sizes.cumsum() - sizes, indices_of_runs(menu.starts[pieces], sizes)
+    values, lengths = menu.values[cells], cells - menu.starts[pieces].repeat(sizes)
+
+    def best_lengths(price: float) -> np.ndarray:
+        profits = values - price * lengths
+        return np.maximum.reduceat(lengths * (profits == np.maximum.reduceat(profits, firsts).repeat(sizes)), firsts)
+
+    price = 0.0
+    for _ in range(3):
+        best = best_lengths(price)
+        costs, worths = np.maximum(best + menu.tolls[pieces], 1), values[firsts + best]
+        density = _inherited(worths.tolist(), costs.tolist(), parents.tolist(), tied.tolist())
+        order = np.argsort(-density, kind="stable")
+        margin = costs[order].cumsum().searchsorted(limit)
+        price = max(density[order[margin]], 0.0) if margin < len(order) else 0.0
+    return order, best
+
+
+def _inherited(worths: list[float], costs: list[int], parents: list[int], tied: list[bool]) -> np.ndarray:
+    """Worth for length. A piece is valued together with a better child, and never above its parent."""
+    joined = [False] * len(parents)
+    for item in reversed(range(len(parents))):
+        if (up := parents[item]) >= 0 and (tied[item] or worths[item] / costs[item] > worths[up] / costs[up]):
+            worths[up], costs[up], joined[item] = worths[up] + worths[item], costs[up] + costs[item], True
+    density = [np.inf] * (len(parents) + 1)
+    for item, up in enumerate(parents):
+        density[item] = density[up] if joined[item] else min(density[up], worths[item] / costs[item])
+    return np.array(density[:-1])

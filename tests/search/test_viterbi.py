@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from native.search.lattice import empty_lattice
-from native.search.sharing import DROPPED, share
-from native.search.viterbi import Goals, viterbi
+from native.search.sharing import DROPPED, Menu, share
+from native.search.viterbi import Goals, survey, viterbi
 from reducer.search.paths import up_to
 
 
@@ -33,8 +33,8 @@ def every_path(lattice, sentence, lengths):
 def test_search_finds_the_best_subset(seed):
     random, lattice, lengths = random_problem(seed)
     longest, stretch = random.integers(0, lengths.sum() // 2 + 1, 3), seed % 3 == 0
-    found = viterbi(lattice, lengths, up_to(longest, stretch=stretch), np.empty(len(lengths), np.bool_), survey=True)
-    regrets = []
+    found = viterbi(lattice, lengths, up_to(longest, stretch=stretch), np.empty(len(lengths), np.bool_))
+    surveyed, worth = [], random.random(len(lengths), np.float32)
     for sentence in range(3):
         paths = list(every_path(lattice, sentence, lengths))
         limit = max(longest[sentence], min((length for _, length, *_ in paths), default=0) if stretch else 0)
@@ -43,9 +43,10 @@ def test_search_finds_the_best_subset(seed):
         kept, length, *_ = max(fitting, key=lambda path: path[2], default=([False] * len(lengths[own]), -1, 0))
         assert (found.kept[own].tolist(), found.length[sentence]) == (kept, length)
         top = max((score for _, _, score, _ in paths), default=np.nan)
-        for wanted in range(min(longest[sentence], lengths[own].sum()) + 1):
-            regrets.append(top - max((score for _, length, score, _ in paths if length == wanted), default=-np.inf))
-    np.testing.assert_allclose(found.regrets, regrets, atol=1e-4)
+        for wanted in range(longest[sentence] + 1):
+            best = max((path for path in paths if path[1] == wanted), key=lambda path: path[2], default=None)
+            surveyed.append((top - best[2], best[3], worth[own] @ best[0]) if best else (np.inf, 0, 0))
+    np.testing.assert_allclose(survey(lattice, lengths, longest, worth).T, surveyed, atol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -68,18 +69,19 @@ def test_the_goals_choose_among_each_lengths_best(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_sharing_matches_brute_force(seed):
     random = np.random.default_rng(seed)
-    starts = np.concatenate(([0], random.integers(1, 6, 3).cumsum()))
-    values = np.where(random.random(starts[-1]) < 0.4, -np.inf, random.normal(size=starts[-1]))
-    drops, limit = np.where(random.random(3) < 0.4, -np.inf, random.normal(size=3)), seed % 8
-
-    leans = random.random(3) < 0.4
+    starts = np.concatenate(([0], random.integers(1, 6, 4).cumsum()))
+    values = np.where(random.random(starts[-1]) < 0.4, -np.inf, random.normal(1, size=starts[-1]))
+    tolls, limit = random.integers(0, 2, 4), seed % 11
+    parents = np.array([random.integers(-1, k) for k in range(4)])
+    tied = random.random(4) < 0.3
 
     def worth(shares):
-        if any(leans[k] and shares[k] != DROPPED == shares[k - 1] for k in (1, 2)):
+        stays = [n != DROPPED for n in shares] + [True]
+        if any(stays[k] > stays[parents[k]] or (tied[k] and stays[k] < stays[parents[k]]) for k in range(4)):
             return -np.inf
-        return sum(drops[k] if n == DROPPED else values[starts[k] + n] for k, n in enumerate(shares))
+        return sum(values[starts[k] + n] for k, n in enumerate(shares) if n != DROPPED)
 
     options = product(*(range(DROPPED, size) for size in np.diff(starts)))
-    best = max((shares for shares in options if sum(max(n, 0) for n in shares) <= limit), key=worth)
-    found = share(values, starts, drops, leans, limit)
+    fitting = (shares for shares in options if sum(n + tolls[k] for k, n in enumerate(shares) if n >= 0) <= limit)
+    best, found = max(fitting, key=worth), share(Menu(values, starts, tolls), np.arange(4), parents, tied, limit)
     assert found is None if worth(best) == -np.inf else tuple(found) == best

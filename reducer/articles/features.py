@@ -1,0 +1,86 @@
+"""What tells whether a word of an article would be in its lead: its place, its significance and its company."""
+
+import numpy as np
+
+from native.text import kinds
+from reducer.text.analysis import Batch
+from reducer.text.runs import indices_of_runs, sum_runs
+
+# A longer text is read as several articles, so that a book's first pages do not count for everything.
+_MOST_SENTENCES = 80
+_OPENING_SENTENCES = 3
+
+
+class Articles:
+    """Some runs of a batch's sentences. Arrays have an entry for each of their words, but for punctuation."""
+
+    def __init__(self, batch: Batch, firsts: np.ndarray, ends: np.ndarray) -> None:
+        self.batch, counts = batch, ends - firsts
+        self.sentences = indices_of_runs(firsts, counts)
+        self.texts = np.arange(len(counts)).repeat(counts)  # of each sentence
+        parts = -(-counts // _MOST_SENTENCES)
+        part = (self.sentences - firsts[self.texts]) * parts[self.texts] // counts[self.texts]
+        self._articles = (parts.cumsum() - parts)[self.texts] + part
+
+        sizes = batch.bounds[self.sentences + 1] - batch.bounds[self.sentences]
+        words = indices_of_runs(batch.bounds[self.sentences], sizes)
+        spoken = batch.words.shape[words] < kinds.COMMA
+        self.words, self.sentence = words[spoken], np.arange(len(sizes)).repeat(sizes)[spoken]
+        self.article, self.keys = self._articles[self.sentence], batch.words.key[self.words]
+        self.syllables = batch.word_tokens[self.words + 1] - batch.word_tokens[self.words]
+        self.kind, self.firsts = number_kinds(self.keys, self.article)  # the same word in the same article
+
+    def per_sentence(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.sentence, values, len(self.sentences))
+
+    def features(self, prior: np.ndarray, rarity: np.ndarray) -> np.ndarray:
+        """[feature, word], given the log odds that a lead takes each word from its article, and its log rarity."""
+        batch, words, sentence, kind = self.batch, self.words, self.sentence, self.kind
+        counts = np.bincount(self._articles)
+        place = np.arange(len(self.sentences)) - (counts.cumsum() - counts)[self._articles]
+        sizes = np.maximum(self.per_sentence(np.ones(len(words))), 1)
+        times, first = np.bincount(kind)[kind], self.firsts[kind]
+        last = np.zeros(len(self.firsts), np.int64)
+        last[kind] = sentence
+        offset = np.arange(len(words)) - self.article.searchsorted(self.article)
+        shape, is_topic, debut = batch.words.shape[words], batch.is_topic[words], place[sentence[first]]
+        significance = rarity * np.log(times) / 4
+        weights = np.maximum(self.per_sentence(rarity), 1)
+        stops = sum_runs(batch.words.shape == kinds.STOP, batch.bounds)[self.sentences]
+        of_sentences = [
+            np.log1p(place),
+            place == 0,
+            place / counts[self._articles],
+            np.log(counts[self._articles]) - 3,
+            np.log(sizes) - 3,
+            stops > 0,
+            self.per_sentence(significance) / sizes,
+            self.per_sentence(significance * is_topic) / sizes,
+            self.per_sentence(rarity * (times > 1)) / weights,
+            self.per_sentence(rarity * (debut == 0)) / weights,
+            self.per_sentence(rarity * (debut < _OPENING_SENTENCES)) / weights,
+            self.per_sentence(prior) / sizes + 1,
+        ]
+        of_words = [
+            prior + 1,
+            rarity / 4,
+            np.log(times),
+            significance,
+            np.log1p(debut),
+            np.log1p(offset[first]) / 2 - 2,
+            (last[kind] - sentence[first]) / counts[self.article],
+            first == np.arange(len(words)),
+            (np.arange(len(words)) - sentence.searchsorted(sentence)) / sizes[sentence],
+            np.minimum(self.syllables, 4) - 1,
+            is_topic,
+            batch.is_predicate[words],
+            (shape == kinds.TITLE) | (shape == kinds.CAPS),
+            shape == kinds.NUMBER,
+        ]
+        return np.vstack([np.array(of_sentences, np.float32)[:, sentence], np.array(of_words, np.float32)])
+
+
+def number_kinds(keys: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each entry, the same where its key and group are; and each number's first entry."""
+    _, firsts, numbers = np.unique(keys + groups.astype(np.uint64), return_index=True, return_inverse=True)
+    return numbers, firsts

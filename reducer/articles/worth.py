@@ -1,0 +1,69 @@
+"""What each word adds to a summary of its article."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from lm.base import store
+from lm.base.files import StrPath
+from native.hashing import build_table, find_all
+from native.layers.dense import affine
+from native.layers.packing import Dense, aligned, empty, new_tile, pack_affine
+from native.simd import LANES
+from reducer.articles.features import Articles, number_kinds
+from reducer.text.tables import keys_of, unpack_words
+
+BUNDLED_WORTH = Path(__file__).parents[1] / "bundled" / "worth"
+_KIND, _VERSION = "worth", 1
+_WORDS_AT_ONCE = 4096
+# What is left of a word's worth once a better sentence has it.
+_REPEATED = 0.5
+
+
+class Worth:
+    """`known` has [the prior, the rarity; each of `words`, then any other]. A layer's last column is its bias."""
+
+    def __init__(self, arrays: store.Arrays) -> None:
+        self._arrays, self._table = arrays, build_table(keys_of(unpack_words(arrays["words"])))
+        layers = arrays["hidden"], np.pad(arrays["output"], ((0, LANES - 1), (0, 0)))
+        self._hidden, self._output = (pack_affine(layer[:, :-1], layer[:, -1]) for layer in layers)
+
+    @classmethod
+    @functools.cache
+    def bundled(cls) -> "Worth":
+        return cls(store.load(BUNDLED_WORTH, _KIND, _VERSION)[1])
+
+    def save(self, folder: StrPath) -> None:
+        store.save(folder, _KIND, _VERSION, {}, self._arrays)
+
+    def chances(self, articles: Articles) -> np.ndarray:
+        """For each word, that a title or lead would repeat it."""
+        features = articles.features(*self._arrays["known"][:, find_all(self._table, articles.keys)]).T
+        parts = np.split(features, range(_WORDS_AT_ONCE, len(features), _WORDS_AT_ONCE))
+        odds = [_apply(self._output, _apply(self._hidden, aligned(part), 0.0), -np.inf)[:, 0] for part in parts]
+        return 1 / (1 + np.exp(-np.concatenate(odds, dtype=np.float64)))
+
+    def of(self, articles: Articles) -> np.ndarray:
+        """For each word, the syllables that it can be expected to share with a lead, less what it repeats."""
+        worth, sentence, keys = self.chances(articles) * articles.syllables, articles.sentence, articles.keys
+        density = articles.per_sentence(worth) / np.maximum(articles.per_sentence(articles.syllables), 1)
+        order = np.argsort(-density[sentence].astype(np.float32), kind="stable")
+
+        def said_before(keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
+            said = np.ones(len(keys), np.bool_)
+            said[order[number_kinds(keys[order], groups[order])[1]]] = False
+            return said
+
+        # A sentence is worth only the share of its phrases of three words that are new.
+        inside = np.append(sentence[2:] == sentence[:-2], [False] * min(len(keys), 2))
+        phrases = np.where(inside, keys * np.uint64(9) + np.roll(keys, -1) * np.uint64(3) - np.roll(keys, -2), 0)
+        repeats = articles.per_sentence(said_before(phrases, articles.texts[sentence]) & inside)
+        fresh = 1 - (repeats / np.maximum(articles.per_sentence(inside), 1)) ** 2
+        return worth * np.where(said_before(keys, articles.article), _REPEATED, 1) * fresh[sentence]
+
+
+def _apply(layer: Dense, inputs: np.ndarray, floor: float) -> np.ndarray:
+    outputs = empty((len(inputs), layer.width))
+    affine(len(inputs), *layer, (inputs, 0, 0), (outputs, 0, 0), floor, new_tile())
+    return outputs

@@ -1,0 +1,79 @@
+"""What paragraphs and headings ask of one limit over a whole text."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from reducer.prose.constraints import STAYS, MarkedTask
+from reducer.prose.paragraphs import BODY, HEADING
+from reducer.prose.spans import width
+from reducer.task import NO_LIMIT, rounded_up
+from reducer.text.runs import sum_runs
+
+# The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms.
+_HEADINGS_SHARE = 0.4
+_SECTION = 4.0  # the gain in the first sentence under a heading
+
+
+class DocumentTask(MarkedTask):
+    @cached_property
+    def _piece_runs(self) -> np.ndarray:
+        return self._run_pieces.searchsorted(np.arange(len(self.wholes)), "right") - 1
+
+    @cached_property
+    def _depths(self) -> np.ndarray:
+        return np.array([each.depth for each in self._markup.paragraphs], np.int64)[self._piece_runs]
+
+    @cached_property
+    def is_heading(self) -> np.ndarray:
+        return self._depths == HEADING
+
+    def _needs(self) -> Iterable[tuple[int, int]]:
+        """An item needs the last sentence of what leads into its list."""
+        above: list[tuple[int, int]] = []
+        starts = {*self.groups.tolist()}
+        for piece, depth in enumerate(self._depths.tolist()):
+            while above and (above[-1][0] >= depth or piece in starts):
+                above.pop()
+            if above and above[-1][0] >= BODY:
+                yield piece, above[-1][1]
+            above.append((depth, piece))
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        counts, is_heading = np.diff(self.groups), self.is_heading
+        sizes, room = (self.wholes + self.tolls) * is_heading, _HEADINGS_SHARE * self.limits
+        opens = np.isin(np.arange(len(sizes)), self.groups)
+        stays = is_heading & (sum_runs(sizes, self.groups) <= room).repeat(counts)
+        stays |= is_heading & opens & (sizes <= room.repeat(counts))
+        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * (np.roll(stays, 1) & ~opens))
+
+    @cached_property
+    def _framings(self) -> np.ndarray:
+        """For each run, in the limit's unit. The lengths of its words count one line break."""
+        framings = [each.framing for each in self._markup.paragraphs]
+        if self.budget.max_chars is None:
+            return np.array([len(text.split()) for text in framings], np.int64)
+        return np.array([max(width(text) - 1, 0) for text in framings], np.int64)
+
+    @cached_property
+    def _gaps(self) -> np.ndarray:
+        """For each piece, what the gap before it takes beyond the one space that is counted. -1 if there is none."""
+        words, firsts = self.batch.words, self.bounds[:-1]
+        gaps = np.where(np.diff(self._piece_runs, prepend=-1) > 0, 0, words.start[firsts] - words.end[firsts - 1] - 1)
+        return gaps if self.budget.max_chars is not None else np.minimum(gaps, 0)
+
+    @cached_property
+    def tolls(self) -> np.ndarray:
+        """Any of a paragraph's sentences may be the only one that stays."""
+        return (self._framings[self._piece_runs] + self._gaps.clip(0)) * (self.budget.ratio is None)
+
+    @cached_property
+    def limits(self) -> np.ndarray:
+        if self.budget.ratio is not None:
+            return rounded_up(self.asked * sum_runs(self.wholes, self.groups))
+        limits = self.asked.astype(np.int64) + (self.budget.max_chars is not None) - self.spent
+        framings = self._framings[self._piece_runs] * (np.diff(self._piece_runs, prepend=-1) > 0)
+        fits = sum_runs(self.wholes + self._gaps + framings, self.groups) <= limits
+        return np.where(fits, NO_LIMIT, limits.clip(0))

@@ -1,0 +1,109 @@
+"""A text as paragraphs and headings, for one limit over all of it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reducer.articles.outline import CREDIT
+from reducer.prose.spans import Prose
+from reducer.text.composing import composed
+from reducer.text.wrapping import is_closed
+
+HEADING, BODY, ITEM = range(3)
+_HEADING_WORDS = 25
+_LINE_END = re.compile(r"\r\n?|\n|\Z")
+_BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*")
+_ENDS_BLANK = re.compile(r"(?:\n[ \t>]*\r?\n|\r\r)\Z")
+_UNDERLINE = re.compile(r"[ \t]*(?:=+|-{2,})[ \t]*(?:\r\n?|\n|\Z)")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_MEDIA = re.compile(r"!\[|<(?:img|video|audio|iframe|input|button|svg)\b", re.IGNORECASE)
+_ELEMENT = re.compile(r"<(p|li|h[1-6]|div|blockquote|dd)\b[^<>]*>([^<>]*)\Z", re.IGNORECASE)
+_HTML_HEADING = re.compile(r"<h[1-6]\b[^<>]*>(?:[^<>]|<(?!/?h[1-6]\b)[^<>]*>)*\Z", re.IGNORECASE)
+
+
+class Paragraph(NamedTuple):
+    prose: Prose
+    depth: int  # HEADING, BODY, or ITEM and more as a list is nested
+    block: tuple[int, int] | None  # what goes from the source if no word is left; None where something else is in it
+    framing: str  # what stays only with it and a limit pays for: a marker, and the blank line after it
+
+
+def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Iterator[Paragraph]:
+    """Plain text has headings if most of its lines end a sentence: they are the short ones that do not."""
+    closed = [is_closed(run.text) for run in runs]
+    guesses = not marks_headings and 2 * sum(closed) >= len(runs)
+    for number, (run, reached, ahead) in enumerate(_with_neighbours(source, runs)):
+        start = max(source.rfind("\n", reached, run.start), source.rfind("\r", reached, run.start)) + 1
+        line_end = _LINE_END.search(source, run.end, ahead)
+        assert line_end
+        before, end = source[start or reached : run.start].lstrip("\ufeff"), line_end.end()
+        alone = (start or not number) and (line_end[0] or number == len(runs) - 1) and "|" not in before
+        underline = _UNDERLINE.match(source, end, ahead)
+        is_heading = before.lstrip().startswith("#") or underline
+        if guesses and not (closed[number] or is_heading) and any(closed[number + 1 : number + 3]):
+            short = len(run.text.split()) <= _HEADING_WORDS and not CREDIT.search(composed(run.text))
+            is_heading = short and not before.strip().startswith(("-", "+", "*", "•"))
+        end = underline.end() if underline else end
+        depth = HEADING if is_heading else ITEM + len(before) - len(before.lstrip()) if before.strip(" \t>") else BODY
+        if not alone or before.startswith("[^") or _MEDIA.search(source, start, end):
+            yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker)
+        else:
+            framing = before + source[run.end : _blank_end(source, end)]
+            yield Paragraph(run, depth, (run.start - len(before), end), _TAG.sub("", framing))
+
+
+def _elements(source: str, runs: Sequence[Prose]) -> Iterator[Paragraph]:
+    for run, reached, ahead in _with_neighbours(source, runs):
+        depth = HEADING if _HTML_HEADING.search(source, max(reached, run.start - 500), run.start) else BODY
+        opening, block = _ELEMENT.search(source, reached, run.start), None
+        closing = opening and re.compile(rf"\s*</{opening[1]}\s*>", re.IGNORECASE).match(source, run.end, ahead)
+        if opening and closing and not _MEDIA.search(source, run.start, run.end):
+            start, end = opening.start(), closing.end()
+            indent, line_end = source[reached:start].rpartition("\n"), _LINE_END.match(source, end)
+            block = (start - len(indent[2]), line_end.end()) if line_end and not indent[2].strip() else (start, end)
+            depth = ITEM if opening[1].lower() == "li" else depth
+        yield Paragraph(run, depth, block, run.marker)
+
+
+def _with_neighbours(source: str, runs: Sequence[Prose]) -> Iterable[tuple[Prose, int, int]]:
+    """Each run, with the end of the one before and the start of the next."""
+    return zip(runs, [0, *(run.end for run in runs)], [*(run.start for run in runs[1:]), len(source)], strict=False)
+
+
+def _blank_end(source: str, at: int) -> int:
+    blank = _BLANK_LINES.match(source, at)
+    assert blank
+    return blank.end()
+
+
+FINDERS: dict[str, Callable[[str, Sequence[Prose]], Iterable[Paragraph]]] = {
+    "markdown": lambda source, runs: _lines(source, runs, marks_headings=True),
+    "html": _elements,
+}
+
+
+def find_paragraphs(source: str, format: str, runs: Sequence[Prose]) -> list[Paragraph]:
+    """The runs that share the limit. A document's cells and labels are left alone."""
+    if format not in FINDERS:
+        return list(_lines(source, runs, marks_headings=False))
+    return [
+        each
+        for each in FINDERS[format](source, runs)
+        if each.depth == HEADING
+        or (each.block and not (format == "html" and each.prose.is_label))
+        or is_closed(each.prose.text)
+    ]
+
+
+def rewritten(source: str, changes: Iterable[tuple[int, int, str | None]]) -> str:
+    """The source with some stretches replaced, in order. None removes a block, and leaves one gap where two were."""
+    pieces, reached, went, gap_end = [], 0, False, int(source.startswith("\ufeff"))
+    for start, end, text in changes:
+        went = text is None
+        after_gap = start == gap_end or _ENDS_BLANK.search(source, max(reached - 2, start - 100, 0), start)
+        pieces += [source[reached:start], text or ""]
+        reached = _blank_end(source, end) if went and after_gap else end
+        gap_end = reached if went and after_gap else -1
+    if went and not source[reached:].strip():  # the text ends as it did
+        return "".join(pieces).rstrip() + source[len(source.rstrip()) :]
+    return "".join(pieces) + source[reached:]
