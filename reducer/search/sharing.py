@@ -14,10 +14,11 @@ from reducer.text.runs import indices_of_runs, sum_runs
 
 Opinions = Sequence[tuple[Scores, np.ndarray]]  # scores, each with the pieces that they are for
 
-# The unit of value is a syllable shared with the lead. These are the costs of a unit of hazard, of a point of
-# the scorer's, and of having one more sentence.
-_HAZARD, _REGRET, _SENTENCE = 60.0, 0.2, 1.5
-_WORD = 0.2  # the value of any word, so that the room is used
+# The unit of value is a syllable shared with the lead. Any word is worth a little, so that the room is used. These
+# are that, and the costs of a point of the scorer's and of having one more sentence.
+_WORD, _REGRET, _SENTENCE = 0.05, 0.03, 0.5
+# One fault spoils a text, so a unit of hazard costs what the text is worth: so much a word, within these bounds.
+_HAZARD, _HAZARD_BOUNDS = 0.3, (15.0, 100.0)
 # What is gained by keeping the first sentence, one that a required sentence points to, and what must stay.
 _FIRST, _POINTED_AT, _NEEDED = 6.0, 20.0, 1e6
 _IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much
@@ -67,11 +68,16 @@ def _menu(task: Task, opinions: Opinions, sizes: np.ndarray, gains: np.ndarray) 
     is_final = task.budget.ratio is not None and task.budget.per == "document"  # a line's cuts are chosen again
     allowed = to_hazard(task.budget.risk_limit) if is_final else np.inf
     held = held.astype(np.float32)
+    stakes = (_HAZARD * task.limits / task.word_length).clip(*_HAZARD_BOUNDS).repeat(np.diff(task.groups))
     for scores, pieces in opinions:
         for some, lattice in scores.in_parts(pieces[sizes[pieces] > 0]):
             regret, hazard, kept = survey(lattice, task.lengths, sizes[some] - 1, held)
             broken = regret > scores.tuning.costs.broken * leeway(task, some).repeat(sizes[some])
-            found = np.where(broken | (hazard > allowed), -np.inf, kept - _HAZARD * hazard - _REGRET * regret)
+            found = np.where(
+                broken | (hazard > allowed),
+                -np.inf,
+                kept - stakes[some].repeat(sizes[some]) * hazard - _REGRET * regret,
+            )
             values[indices_of_runs(starts[some], sizes[some])] = found
     values[task.is_heading.repeat(sizes)] = -np.inf
     whole = np.flatnonzero(sizes > task.wholes)

@@ -1,11 +1,11 @@
 """Learning what words are worth, from which of an article's words its title and lead repeat."""
 
 import argparse
+import random
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from reducer.text.tables import keys_of, pack_words
 from reducer.training.sources import training_rows
 
 _WORDS, _HIDDEN, _EPOCHS = 12_000, 64, 4
-_COUNTED, _FITTED = 40_000, 8_000  # articles
+_COUNTED, _FITTED = 50_000, 16_000  # articles
 _SMOOTHING = 10  # so many articles' worth of the usual rate
 
 
@@ -49,10 +49,11 @@ def _read(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Articles, np.ndarray
 
 def learn_worth(rows: Iterable[dict[str, Any]], counted: int = _COUNTED, fitted: int = _FITTED) -> Worth:
     """The words' own rates and the network learn from different articles, or the network would trust rare words."""
-    rows, spellings = iter(rows), {}
+    rows, spellings = list(rows), {}
+    random.Random(0).shuffle(rows)  # they come a newspaper at a time
     holding: Counter[int] = Counter()
     taken: Counter[int] = Counter()
-    for articles, in_lead in _read(islice(rows, counted)):
+    for articles, in_lead in _read(rows[:counted]):
         keys, words = articles.keys[articles.firsts], articles.words[articles.firsts]
         holding.update(keys.tolist())
         taken.update(keys[in_lead[articles.firsts]].tolist())
@@ -65,7 +66,7 @@ def learn_worth(rows: Iterable[dict[str, Any]], counted: int = _COUNTED, fitted:
     words = [spellings[key].lower() for key in common]
 
     table, features, targets = build_table(keys_of(words)), [], []
-    for articles, in_lead in _read(islice(rows, fitted)):
+    for articles, in_lead in _read(rows[counted : counted + fitted]):
         features.append(articles.features(*known[:, find_all(table, articles.keys)]).T)
         targets.append(in_lead)
     network, inputs = MLPClassifier((_HIDDEN,), batch_size=1024, random_state=0), np.concatenate(features)
