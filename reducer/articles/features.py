@@ -33,8 +33,8 @@ class Articles:
     def per_sentence(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.sentence, values, len(self.sentences))
 
-    def features(self, prior: np.ndarray, rarity: np.ndarray) -> np.ndarray:
-        """[feature, word], given the log odds that a lead takes each word from its article, and its log rarity."""
+    def features(self, prior: np.ndarray, rarity: np.ndarray, company: np.ndarray, echo: np.ndarray) -> np.ndarray:
+        """[feature, word], given each word's `Worth.known`."""
         batch, words, sentence, kind = self.batch, self.words, self.sentence, self.kind
         counts = np.bincount(self._articles)
         place = np.arange(len(self.sentences)) - (counts.cumsum() - counts)[self._articles]
@@ -60,10 +60,15 @@ class Articles:
             self.per_sentence(rarity * (debut == 0)) / weights,
             self.per_sentence(rarity * (debut < _OPENING_SENTENCES)) / weights,
             self.per_sentence(prior) / sizes + 1,
+            self.per_sentence(company) / sizes,
+            self.per_sentence(company) / 20,
+            np.append(company, 0)[sentence.searchsorted(np.arange(len(sizes)))],
         ]
         of_words = [
             prior + 1,
             rarity / 4,
+            company,
+            echo + 1,
             np.log(times),
             significance,
             np.log1p(debut),

@@ -22,7 +22,11 @@ _REPEATED = 0.5
 
 
 class Worth:
-    """`known` has [the prior, the rarity; each of `words`, then any other]. A layer's last column is its bias."""
+    """A layer's last column is its bias. `known` has a column for each of `words`, and then for any other.
+
+    Its rows are the log odds that a lead takes the word from an article that has it once; its log rarity; how much
+    more than usual a lead takes from the sentences that it is in; and the odds where an article repeats it.
+    """
 
     def __init__(self, arrays: store.Arrays) -> None:
         self._arrays, self._table = arrays, build_table(keys_of(unpack_words(arrays["words"])))

@@ -16,9 +16,9 @@ Opinions = Sequence[tuple[Scores, np.ndarray]]  # scores, each with the pieces t
 
 # The unit of value is a syllable shared with the lead. Any word is worth a little, so that the room is used. These
 # are that, and the costs of a point of the scorer's and of having one more sentence.
-_WORD, _REGRET, _SENTENCE = 0.05, 0.03, 0.5
+_WORD, _REGRET, _SENTENCE = 0.05, 0.03, 1.5
 # One fault spoils a text, so a unit of hazard costs what the text is worth: so much a word, within these bounds.
-_HAZARD, _HAZARD_BOUNDS = 0.3, (15.0, 100.0)
+_HAZARD, _HAZARD_BOUNDS = 0.25, (12.0, 100.0)
 # What is gained by keeping the first sentence, one that a required sentence points to, and what must stay.
 _FIRST, _POINTED_AT, _NEEDED = 6.0, 20.0, 1e6
 _IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much

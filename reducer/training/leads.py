@@ -4,7 +4,6 @@ import argparse
 import random
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ from reducer.text.tables import keys_of, pack_words
 from reducer.training.sources import training_rows
 
 _WORDS, _HIDDEN, _EPOCHS = 12_000, 64, 4
-_COUNTED, _FITTED = 50_000, 16_000  # articles
+_FITTED = 16_000  # articles
 _SMOOTHING = 10  # so many articles' worth of the usual rate
 
 
@@ -47,27 +46,42 @@ def _read(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Articles, np.ndarray
         yield articles, 2 * shared > articles.syllables
 
 
-def learn_worth(rows: Iterable[dict[str, Any]], counted: int = _COUNTED, fitted: int = _FITTED) -> Worth:
-    """The words' own rates and the network learn from different articles, or the network would trust rare words."""
-    rows, spellings = list(rows), {}
-    random.Random(0).shuffle(rows)  # they come a newspaper at a time
-    holding: Counter[int] = Counter()
-    taken: Counter[int] = Counter()
-    for articles, in_lead in _read(rows[:counted]):
-        keys, words = articles.keys[articles.firsts], articles.words[articles.firsts]
-        holding.update(keys.tolist())
-        taken.update(keys[in_lead[articles.firsts]].tolist())
-        typed = articles.batch.spellings()
-        spellings |= {key: typed[word] for key, word in zip(keys.tolist(), words.tolist(), strict=True)}
-    common = [key for key, _ in holding.most_common(_WORDS)]
-    counts = np.array([[holding[key], taken[key]] for key in common] + [[1, 0]])
-    rates = (counts[:, 1] + _SMOOTHING * taken.total() / holding.total()) / (counts[:, 0] + _SMOOTHING)
-    known = np.array([np.log(rates / (1 - rates)), np.log(counted / counts[:, 0])], np.float32)
-    words = [spellings[key].lower() for key in common]
+def _count(rows: Iterable[dict[str, Any]]) -> tuple[list[str], np.ndarray]:
+    """The commonest words, and what `Worth` knows of each."""
+    spellings: dict[int, str] = {}
+    keys, columns, count = [], [], 0
+    for articles, in_lead in _read(rows):
+        typed, firsts, times = articles.batch.spellings(), articles.firsts, np.bincount(articles.kind)
+        keys.append(articles.keys[firsts])
+        spellings |= zip(keys[-1].tolist(), [typed[word] for word in articles.words[firsts]], strict=True)
+        shares = articles.per_sentence(in_lead) / articles.per_sentence(np.ones(len(in_lead))).clip(1)
+        usual = np.bincount(articles.article, in_lead) / np.bincount(articles.article).clip(1)
+        lift = np.bincount(articles.kind, shares[articles.sentence] - usual[articles.article]) / times
+        taken = in_lead[firsts]
+        columns.append(np.array([times == 1, taken & (times == 1), times > 1, taken & (times > 1), lift], np.float32))
+        count += len(articles.batch.texts)
+    distinct, owners, holding = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
+    common = np.argsort(-holding, kind="stable")[:_WORDS]
+    sums = (np.append(np.bincount(owners, column)[common], 0) for column in np.hstack(columns))
+    once, taken_once, often, taken_often, lift = sums
 
+    def odds(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+        rates = (part + _SMOOTHING * part.sum() / whole.sum()) / (whole + _SMOOTHING)
+        return np.log(rates / (1 - rates))
+
+    rarity, company = np.log(count / (once + often + 1)), 30 * lift / (once + often + 3 * _SMOOTHING)
+    known = np.array([odds(taken_once, once), rarity, company, odds(taken_often, often)], np.float32)
+    return [spellings[key].lower() for key in distinct[common].tolist()], known
+
+
+def learn_worth(articles: Iterable[dict[str, Any]]) -> Worth:
+    """The words' own rates and the network learn from different articles, or the network would trust rare words."""
+    rows = list(articles)
+    random.Random(0).shuffle(rows)  # they come a newspaper at a time
+    words, known = _count(rows[: len(rows) // 2])
     table, features, targets = build_table(keys_of(words)), [], []
-    for articles, in_lead in _read(rows[counted : counted + fitted]):
-        features.append(articles.features(*known[:, find_all(table, articles.keys)]).T)
+    for some, in_lead in _read(rows[len(rows) // 2 :][:_FITTED]):
+        features.append(some.features(*known[:, find_all(table, some.keys)]).T)
         targets.append(in_lead)
     network, inputs = MLPClassifier((_HIDDEN,), batch_size=1024, random_state=0), np.concatenate(features)
     for _ in range(_EPOCHS):
