@@ -21,8 +21,11 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: bool, **how: Any) -> None:
     from reducer.jobs.running import run
 
-    summary = run(job, files, output, progress=not quiet, **how)
-    if summary.flagged or (not quiet and (files or output)):
+    print_summary(run(job, files, output, progress=not quiet, **how), wanted=not quiet and bool(files or output))
+
+
+def print_summary(summary: Any, *, wanted: bool) -> None:
+    if wanted or summary.flagged:
         note(summary)
 
 
@@ -48,6 +51,7 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
     kind = Paging if how["format"] == "html" else Reducing
     job, output = kind(limits, colour=colour, reports=bool(report), **how), rest["output"]
+    failures = 0
     with subtitling.reporting(report, files, output, resume=rest["resume"]) as rows:
         if check:
             failures = subtitling.check(job, files, rows, click.echo, **rest)
@@ -55,10 +59,13 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
                 note(f"{failures:,} to mend" if failures else "nothing breaks the limits")
         elif subtitling.wants_folder(job, files, output, rest["input_format"]):
             summary, failures = subtitling.fit_folder(job, files, rows, **rest)
-            if summary.counts["files"] and (summary.flagged or not rest["quiet"]):
-                note(summary)
+            if summary.counts["files"]:
+                print_summary(summary, wanted=not rest["quiet"])
+        elif (output or "").lower().endswith(".docx"):
+            from reducer.jobs.tracking import track
+
+            print_summary(track(job, files, rest.pop("output"), **rest), wanted=not rest["quiet"])
         else:
-            failures = 0
             run_corpus(job, files, report=rows, **rest)
     if failures:
         sys.exit(1)

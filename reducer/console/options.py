@@ -72,7 +72,9 @@ search_options = together(
 input_options = together(
     encoding_option,
     choice(
-        "--input-format", "text|markdown|html|jsonl|json|csv|tsv|srt|vtt|ass|ssa", "Where the name does not tell it."
+        "--input-format",
+        "text|markdown|html|docx|jsonl|json|csv|tsv|srt|vtt|ass|ssa",
+        "Where the name does not tell it.",
     ),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
 )

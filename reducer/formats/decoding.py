@@ -27,7 +27,7 @@ class LineReader:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding {encoding}: unknown; try utf-8, utf-16-le or cp1258") from error
         self.source = source
-        self._on_read = on_read
+        self.on_read = on_read
         self._unmarked = webencodings.Encoding(encoding, codecs.lookup(encoding))
         self._decoder = webencodings.IncrementalDecoder(self._unmarked, errors="strict")
         self._lines_read = 0
@@ -61,17 +61,17 @@ class LineReader:
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         reported = 0
         while chunk := stream.read(CHUNK_BYTES):
-            if self._on_read:
+            if self.on_read:
                 on_disk = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-                self._on_read(on_disk - reported)
+                self.on_read(on_disk - reported)
                 reported = on_disk
             yield chunk
 
     def _arrivals(self, stream: Any) -> Iterator[bytes]:
         """Bytes as soon as they come, and b"" for a pause."""
         while chunk := stream.read1(CHUNK_BYTES):
-            if self._on_read:
-                self._on_read(len(chunk))
+            if self.on_read:
+                self.on_read(len(chunk))
             yield chunk
             if _silent(stream, SHORT_PAUSE):
                 yield b""

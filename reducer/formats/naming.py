@@ -17,7 +17,7 @@ _PROMISES = {
 }
 _NEVER_WRITTEN = {
     *REFUSED,
-    *(".xlsm", ".xlsb", ".pptx", ".epub", ".xml", ".yaml", ".yml", ".png", ".jpg", ".svg"),
+    *(".docx", ".xlsm", ".xlsb", ".pptx", ".epub", ".xml", ".yaml", ".yml", ".png", ".jpg", ".svg"),
     *(".arrow", ".feather", ".avro", ".orc", ".h5", ".db", ".sqlite", ".pkl", ".pickle", ".npy", ".npz", ".pt"),
     *(".zstd", ".lz", ".lz4", ".lzma", ".br", ".z", ".txz", ".tbz2"),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from importlib import import_module
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from lm.errors import InputError
 from reducer.formats import documents, jsonl, sniffing, subtitles, table, text
 from reducer.formats.block import Block, refuse
 from reducer.formats.decoding import LineReader
-from reducer.formats.sources import SUBSTATION, SUBTITLES, TABLES, Source, find_sources
+from reducer.formats.sources import READERS, SUBSTATION, SUBTITLES, TABLES, TEXTS, Source, find_sources
 
 
 def read_texts(
@@ -48,9 +49,15 @@ class Opened(NamedTuple):
     opening: list[str]
     arrivals: Iterator[list[str]]  # all of its lines, those too
 
+    @property
+    def empty(self) -> bool:
+        return not self.opening and self.format not in READERS
+
 
 def open_source(source: Source, field: str, encoding: str, on_read: Callable[[int], object] | None = None) -> Opened:
     reader, format = LineReader(source, encoding, on_read), source.format
+    if format in READERS:
+        return Opened(reader, format, [], iter(()))
     rest, sniffed = iter(reader), format == "text" and not source.declared
     opening: list[str] = []
     for lines in filter(None, rest):
@@ -92,7 +99,9 @@ def blocks_of(
     """
     reader, format, opening, arrivals = opened
     name, mark = reader.source.name, "\ufeff" * (marks and reader.marked)
-    if format in TABLES:
+    if format in READERS and format not in TEXTS:
+        yield from import_module(READERS[format]).read_blocks(reader.source, fields, reader.on_read)
+    elif format in TABLES:
         yield from table.read_blocks(reader, arrivals, fields)
     elif format == "json" or (format == "jsonl" and next(filter(None, map(str.strip, opening)), "") == "{"):
         yield from jsonl.read_spread_blocks(name, arrivals, fields)
@@ -100,6 +109,8 @@ def blocks_of(
         yield from jsonl.read_blocks(name, arrivals, fields)
     elif len(fields) > 1:
         raise InputError(f"{name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
+    elif format in READERS:
+        yield from import_module(READERS[format]).read_blocks(reader.source)
     elif format in SUBTITLES:
         yield subtitles.read_block(reader, arrivals)
     elif whole or (shaped and format != "text"):

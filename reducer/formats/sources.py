@@ -2,15 +2,17 @@
 
 import logging
 import os
+import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from lm.base.files import StrPath, plain_suffix, reading
+from lm.base.files import COMPRESSORS, StrPath, plain_suffix, reading
 from lm.errors import InputError
 
 STANDARD_STREAM = "-"
@@ -28,10 +30,12 @@ DOCUMENTS = {  # read only when named, since those in a folder could not be writ
     **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
 }
-TEXTS = ("text", "markdown", "html")  # which can follow each other in one output
+# Files that are not lines of text, each with the module that reads it, which is imported only when it is needed.
+READERS = {"docx": "reducer.formats.word"}
+TEXTS = ("text", "markdown", "html", "docx")  # which can follow each other in one output
 REFUSED = {
     **dict.fromkeys([".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
-    **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf"], "documents are not supported; save it as plain text"),
+    **dict.fromkeys([".doc", ".odt", ".rtf", ".pdf"], "this kind of document is not supported; save it as .docx"),
     **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "this archive is not supported; unpack it"),
 }
@@ -57,6 +61,18 @@ class Source:
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
         return reading(self.path) if self.status else nullcontext(sys.stdin.buffer)
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """For formats whose index is at their end. A pipe or a compressed file is copied to a temporary one."""
+        with self.open() as stream:
+            if self.size is not None and Path(self.path).suffix.lower() not in COMPRESSORS:
+                yield stream
+                return
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                copy.seek(0)
+                yield copy
 
 
 def find_sources(paths: StrPath | Iterable[StrPath], input_format: str | None = None) -> list[Source]:
@@ -89,7 +105,7 @@ def _file(path: str, input_format: str | None) -> Source:
     suffix = plain_suffix(path)
     if suffix in REFUSED and not input_format:
         raise InputError(f"{path}: {REFUSED[suffix]}")
-    named = suffix[1:] if suffix[1:] in SUBTITLES else (FORMATS | DOCUMENTS).get(suffix, "text")
+    named = suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else (FORMATS | DOCUMENTS).get(suffix, "text")
     return Source(path, input_format or named, status, bool(input_format))
 
 

@@ -50,13 +50,13 @@ def read_input(
         return found
 
     rest = enumerate(map(opened, sources), 1)
-    place, first = next((count, each) for count, each in rest if each.opening or count == len(sources))
+    place, first = next((count, each) for count, each in rest if not each.empty or count == len(sources))
     if not chosen and {first.format, promised_format(destination)} != {*JSON_FORMATS}:
         check_name(destination, first.format)
 
     def blocks() -> Iterator[Block | None]:
         for count, each in chain([(place, first)], rest):
-            if not chosen and each is not first and each.opening:
+            if not chosen and each is not first and not each.empty:
                 check_alike(first.reader.source, each.reader.source)
             followed, shaped = count < len(sources), job.keeps_shape
             yield from blocks_of(
