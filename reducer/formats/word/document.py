@@ -1,0 +1,52 @@
+"""An open document, and the record that it makes."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from reducer.formats.block import Parsed, Reject
+from reducer.formats.documents import MAX_DOCUMENT_CHARS
+from reducer.formats.sources import Source
+from reducer.formats.text import TextBlock
+from reducer.formats.word.markup import child
+from reducer.formats.word.package import Package
+from reducer.formats.word.paragraphs import read_paragraphs
+from reducer.formats.word.styles import Styles
+from reducer.prose.styled import LINE_BREAK, STYLED, Passage, StyledText
+
+
+class WordBlock(TextBlock):
+    def parse(self, reject: Reject) -> Parsed:
+        return Parsed([[text for _, text in self.items]], self.items)
+
+    def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
+        return "".join([text.replace(LINE_BREAK, "\n") + "\n" for text in reductions])
+
+
+class Document:
+    def __init__(self, package: Package) -> None:
+        self.package, styles = package, next(package.related("styles"), None)
+        if (body := child(package.read(package.main), "body")) is None:
+            package.refuse(f"is damaged: {package.main} has no body")
+        self.paragraphs = list(read_paragraphs(body, Styles(package.read(styles) if styles else None)))
+        self.text = StyledText("\n".join([paragraph.text for paragraph in self.paragraphs]))
+        package.check_size(len(self.text), MAX_DOCUMENT_CHARS, "characters")
+        passages, start = [], 0
+        for paragraph in self.paragraphs:
+            end, look = start + len(paragraph.text), paragraph.look
+            if paragraph.is_prose:
+                passages.append(Passage(start, end, paragraph.parts, look.is_heading, look.is_caption))
+            start = end + 1
+        self.text.passages = passages
+        if legacy := sum(paragraph.is_legacy for paragraph in self.paragraphs):
+            note = "%s: %d paragraph(s) in a TCVN3 or VNI font are left whole; convert them to Unicode, as UniKey does"
+            logging.getLogger(__name__).warning(note, package.name, legacy)
+
+    def block(self) -> WordBlock:
+        return WordBlock(len(self.text), [(STYLED, self.text)], followed=False)
+
+
+@contextmanager
+def open_document(source: Source) -> Iterator[Document]:
+    with source.open_seekable() as stream:
+        yield Document(Package(source.name, stream))

@@ -1,0 +1,61 @@
+"""A document's reduction, laid over its paragraphs."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reducer.formats.word.comments import Commenter, wording
+from reducer.formats.word.document import Document
+from reducer.formats.word.edits import Edit, Stretch, find_edits
+from reducer.formats.word.paragraphs import Paragraph
+from reducer.formats.word.revisions import Reviser
+from reducer.result import Result, Sentence
+
+_ANNOTATED = ("comments", "footnotes", "endnotes", "header", "footer", "styles", "numbering")
+
+
+class _Reduced(NamedTuple):
+    paragraph: Paragraph
+    start: int  # in the document's text
+    text: str
+    cuts: Sequence[Stretch]  # in the paragraph
+    sentences: Sequence[Sentence]
+
+
+def track_changes(document: Document, result: Result) -> None:
+    package = document.package
+    if not (changed := [each for each in _by_paragraph(document, result) if each.text != each.paragraph.text]):
+        return
+    others = [part for kind in _ANNOTATED for part in package.related(kind)]
+    reviser = Reviser([package.edit(package.main), *map(package.read, others)])
+    commenter = Commenter(package, reviser)
+    for paragraph, start, text, cuts, sentences in changed:
+        edits = find_edits(paragraph.text, cuts, text)
+        changes = reviser.apply(paragraph, edits)
+        if not text:
+            reviser.delete_mark(paragraph)
+        for sentence in sentences:
+            if (lines := wording(sentence)) and (number := _riskiest(edits, sentence, start)) is not None:
+                commenter.add(changes[number], lines)
+
+
+def _by_paragraph(document: Document, result: Result) -> Iterator[_Reduced]:
+    lines, sentences, cuts, start = iter(result.text.split("\n")), result.sentences, result.cuts, 0
+    starts = [sentence.start for sentence in sentences]
+    for paragraph in document.paragraphs:
+        end = start + len(paragraph.text)
+        own = sentences[bisect_left(starts, start) : bisect_left(starts, end)]
+        inside = [
+            (first - start, last - start)
+            for first, last in cuts[bisect_left(cuts, (start,)) : bisect_left(cuts, (end,))]
+        ]
+        is_gone = bool(own) and not any(sentence.kept for sentence in own)
+        yield _Reduced(paragraph, start, "" if is_gone else next(lines), inside, own)
+        start = end + 1
+
+
+def _riskiest(edits: Sequence[Edit], sentence: Sentence, origin: int) -> int | None:
+    """The edit that makes the sentence's riskiest cut, or else its first, if it has any."""
+    start, end = sentence.riskiest_cut or (sentence.start, sentence.end)
+    number = bisect_right(edits, start - origin, key=lambda edit: edit.end)
+    return number if number < len(edits) and edits[number].start < end - origin else None
