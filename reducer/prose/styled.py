@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import NamedTuple
 
 from reducer.prose.plain import read_line
@@ -18,7 +19,8 @@ _LETTER = r"[\w\u0300-\u036f]"
 _LINK = re.compile(rf"(?:\w[\u0300-\u036f]*(?=\w))?(\w(?:.*{_LETTER})?)")
 _ANCHOR = re.compile(rf"{_LETTER}|[.?!…]")  # other punctuation may be tidied away, so nothing can hold on to it
 _ANCHOR_WITHIN = 20  # characters
-_RUNS_ON = re.compile(f" *{LINE_BREAK} *(?={_LETTER}+)")
+_LINE = re.compile(rf"(?<![^{LINE_BREAK}])[^{LINE_BREAK}]*\S")
+_RUNS_ON = re.compile(rf"(?<=\S) *{LINE_BREAK} *(?=\w)")
 
 
 class Role(Enum):
@@ -44,6 +46,7 @@ class Passage(NamedTuple):
     parts: Sequence[Part]
     is_heading: bool
     is_caption: bool
+    list_level: int | None
 
 
 class StyledText(str):
@@ -65,28 +68,24 @@ def _read(source: str, passage: Passage) -> Iterator[Prose]:
     spans += [Span(Kind.BREAK_TAG, *match.span(), " ") for match in breaks]
     inner = {text.index(LINE_BREAK, match.start()) for match in breaks}
     flat = re.sub(LINE_BREAK, lambda match: " " if match.start() in inner else LINE_BREAK, text)
-    runs = [prose for line in re.finditer(f"[^{LINE_BREAK}]+", flat) for prose in read_line(flat, *line.span())]
     spans = _merged(text, spans)
     ends = [span.end for span in spans]
-    for prose in runs:
+    for prose in chain.from_iterable(read_line(flat, *line.span()) for line in _LINE.finditer(flat)):
         own = [span for _, span in prose.spans]
         for number in range(bisect_right(ends, prose.start), len(spans)):
             if (span := spans[number]).start >= prose.end:
                 break
             first, last = max(span.start, prose.start), min(span.end, prose.end)
             own.append(span if (first, last) == (span.start, span.end) else _verbatim(text, span.kind, first, last))
-        if any(span.kind == Kind.FIXED for span in spans[:1]) and spans[0].start < runs[0].start:
-            # A paragraph that went would take its marker along, with the field or insertion in it.
-            own += _anchor(text, prose.end, -1, prose.start) if prose is runs[-1] else []
         moved = [span._replace(start=span.start + start, end=span.end + start) for span in _merged(text, own)]
         shown = show(source, start + prose.start, start + prose.end, moved)
         yield prose._replace(start=shown.start, end=shown.end, text=shown.text, spans=shown.spans)
 
 
 def _runs_on(text: str, line_break: re.Match[str]) -> bool:
-    before = text[max(line_break.start() - _ANCHOR_WITHIN, 0) : line_break.start()].rpartition(LINE_BREAK)[2]
+    before = text[max(line_break.start() - _ANCHOR_WITHIN, 0) : line_break.start()]
     following = text[line_break.end() : line_break.end() + 2]
-    return bool(before.strip()) and not is_closed(before) and following.islower() and following[1:] not in (")", ".")
+    return not is_closed(before) and following.islower() and following[1:] not in (")", ".")
 
 
 def _spans(text: str, part: Part) -> Iterator[Span]:
@@ -114,9 +113,9 @@ def _spans(text: str, part: Part) -> Iterator[Span]:
             yield from _anchor(text, end - 1, 1)
 
 
-def _anchor(text: str, at: int, step: int, floor: int = 0) -> list[Span]:
+def _anchor(text: str, at: int, step: int) -> list[Span]:
     """What keeps the nearest word or stop on one side of a place."""
-    for place in range(at + step, min(max(at + step * _ANCHOR_WITHIN, floor - 1), len(text)), step):
+    for place in range(at + step, min(max(at + step * _ANCHOR_WITHIN, -1), len(text)), step):
         if _ANCHOR.match(text, place):
             return [_verbatim(text, Kind.FIXED, place, place + 1)]
     return []

@@ -20,7 +20,8 @@ class WordBlock(TextBlock):
         return Parsed([[text for _, text in self.items]], self.items)
 
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
-        return "".join([text.replace(LINE_BREAK, "\n") + "\n" for text in reductions])
+        paragraphs = [line for text in reductions for line in text.split("\n") if line.strip()]
+        return "".join([f"{line}\n" for line in paragraphs]).replace(LINE_BREAK, "\n")
 
 
 class Document:
@@ -35,7 +36,7 @@ class Document:
         for paragraph in self.paragraphs:
             end, look = start + len(paragraph.text), paragraph.look
             if paragraph.is_prose:
-                passages.append(Passage(start, end, paragraph.parts, look.is_heading, look.is_caption))
+                passages.append(Passage(start, end, paragraph.parts, look.is_heading, look.is_caption, look.list_level))
             start = end + 1
         self.text.passages = passages
         if legacy := sum(paragraph.is_legacy for paragraph in self.paragraphs):

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from lm.errors import InputError
-from reducer.formats.word.markup import Element, make, qualified
+from reducer.formats.word.markup import Element, qualified
 
 MAX_BYTES = 1_000_000_000  # of all the parts, unpacked
 MAX_XML_BYTES = 200_000_000  # of one part that is read
@@ -82,7 +82,8 @@ class Package:
         folder = posixpath.dirname(self.main)
         names = (posixpath.join(folder, f"{kind}{number or ''}.xml") for number in count())
         part = next(name for name in names if _key(name) not in self._members)
-        self._trees[_key(part)] = make(self.read(self.main), kind)
+        namespace = etree.QName(self.read(self.main)).namespace
+        self._trees[_key(part)] = etree.Element(etree.QName(namespace, kind), nsmap={"w": namespace})
         self.edit(part)
         if self._content_type(part) != (content_type := f"{_WORDPROCESSING}.{kind}+xml"):
             _append(self.edit(_TYPES), "Override", PartName=f"/{part}", ContentType=content_type)

@@ -24,6 +24,7 @@ class Look(NamedTuple):
     is_hidden: bool = False
     is_raised: bool = False
     font: str = ""
+    list_level: int | None = None
 
     @property
     def has_code_font(self) -> bool:
@@ -72,11 +73,15 @@ class Styles:
 
 
 def _formatted(look: Look, properties: Element | None) -> Look:
-    wanted = "{*}outlineLvl", "{*}vanish", "{*}vertAlign", "{*}rFonts"
+    wanted = "{*}outlineLvl", "{*}numPr", "{*}vanish", "{*}vertAlign", "{*}rFonts"
     for each in () if properties is None else properties.iterchildren(*wanted):
         match name_of(each):
             case "outlineLvl":
                 look = look._replace(is_heading=attribute(each) != "9")  # the level of body text
+            case "numPr":
+                level = setting(each, "ilvl")[:1]
+                is_item = setting(each, "numId") != "0"
+                look = look._replace(list_level=(int(level) if level.isdecimal() else 0) if is_item else None)
             case "vanish":
                 look = look._replace(is_hidden=attribute(each) not in _OFF)
             case "vertAlign":

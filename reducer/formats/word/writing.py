@@ -40,17 +40,16 @@ def track_changes(document: Document, result: Result) -> None:
 
 
 def _by_paragraph(document: Document, result: Result) -> Iterator[_Reduced]:
-    lines, sentences, cuts, start = iter(result.text.split("\n")), result.sentences, result.cuts, 0
+    sentences, cuts, start = result.sentences, result.cuts, 0
     starts = [sentence.start for sentence in sentences]
-    for paragraph in document.paragraphs:
+    for paragraph, line in zip(document.paragraphs, result.text.split("\n"), strict=False):
         end = start + len(paragraph.text)
         own = sentences[bisect_left(starts, start) : bisect_left(starts, end)]
         inside = [
             (first - start, last - start)
             for first, last in cuts[bisect_left(cuts, (start,)) : bisect_left(cuts, (end,))]
         ]
-        is_gone = bool(own) and not any(sentence.kept for sentence in own)
-        yield _Reduced(paragraph, start, "" if is_gone else next(lines), inside, own)
+        yield _Reduced(paragraph, start, line if line.strip() else "", inside, own)
         start = end + 1
 
 
