@@ -158,7 +158,7 @@ def test_random_tables_agree_with_the_csv_module(write, delimiter):
         ("a.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quoted cell is not closed"),
         ("a.csv", "Tin\nid;body\n1;a\n", 'column \'text\' .found "id", "body".; see --field'),
         ("a.sbv", "1\n", "a.sbv: these subtitles are not supported"),
-        ("a.odt", "PK", "a.docx: .*save it as plain text"),
+        ("a.odt", "PK", "a.odt: .*save it as .docx"),
     ],
     ids=range(10),
 )
