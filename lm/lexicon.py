@@ -11,12 +11,12 @@ from native.ngram.words import PADDING, SPACE, index_words, look_up_words, numbe
 RESERVED = ("<unk>", "<s>", "</s>")
 
 
-def code_units(text: bytes | str) -> np.ndarray:
+def code_units(text: bytes | str, errors: str = "strict") -> np.ndarray:
     """Text as kernels read it: bytes as they are, and a string in UTF-16, which takes far less time than UTF-8."""
     if isinstance(text, bytes):
         return np.frombuffer(text + bytes(PADDING), np.uint8)
     try:
-        return np.frombuffer((text + "\0" * PADDING).encode("utf-16-le"), np.uint16)
+        return np.frombuffer((text + "\0" * PADDING).encode("utf-16-le", errors), np.uint16)
     except UnicodeEncodeError as error:
         raise InputError(f"not valid text: {text[: error.end][-30:]!r} ends in half a character") from error
 
@@ -51,11 +51,15 @@ class Lexicon:
         units = self._spellings[: starts[-1]]
         return str((units if chosen is None else units[chosen.repeat(np.diff(starts))]).data, "utf-16-le").encode()
 
-    def look_up(self, sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the sentences' words, and where each sentence's ids end."""
-        text = code_units("\0".join([sentence.replace("\0", " ") for sentence in sentences]))
-        ids, ends = np.empty(len(text) // 2, np.int32), np.empty(len(sentences), np.int64)
-        return ids[: look_up_words(text, self.slots, ids, ends)], ends
+    def look_up(self, texts: Sequence[str], *, by_line: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The words' ids, where each sentence's ids end, and each text's first sentence and then their number."""
+        text = code_units("\0".join(texts), "surrogatepass")
+        ids, ends = np.empty(len(text) // 2, np.int32), np.empty(len(text) // 2 + len(texts), np.int64)
+        bounds = np.zeros(len(texts) + 1, np.int64)
+        if look_up_words(text, self.slots, by_line, ids, ends, bounds) <= len(text) - PADDING and texts:
+            return self.look_up([each.replace("\0", " ") for each in texts], by_line=by_line)  # one ended early
+        ends = ends[: bounds[-1]]
+        return ids[: ends.max(initial=0)], ends, bounds
 
     def add(self, lines: Iterable[str]) -> tuple[np.ndarray, int]:
         """Learn new words. Returns all the ids, with `END` after each line, and how many reserved words it skipped."""

@@ -77,7 +77,16 @@ class LanguageModel:
 
     def score_block(self, sentences: Sequence[str]) -> Scores:
         """Score some segmented sentences on this thread."""
-        return self.score_ids(*self._lexicon.look_up(sentences))
+        ids, ends, _ = self._lexicon.look_up(sentences)
+        return self.score_ids(ids, ends)
+
+    def score_documents(self, documents: Sequence[str]) -> tuple[Scores, np.ndarray]:
+        """Score their lines that have words. Also gives each document's first sentence, and then the end.
+
+        A document without words is one empty sentence, as a blank line is to KenLM.
+        """
+        ids, ends, bounds = self._lexicon.look_up(documents, by_line=True)
+        return self.score_ids(ids, ends), bounds
 
     def score_ids(self, ids: np.ndarray, ends: np.ndarray) -> Scores:
         """Score the sentences `ids[ends[i - 1]:ends[i]]`, given without markers."""

@@ -5,7 +5,7 @@ import numpy as np
 from native.jit import kernel, step
 from native.ngram.bits import load_eight
 from native.ngram.query import extend_key
-from native.ngram.words import NEWLINE, PADDING, SEPARATORS, SPACE, scan_word, slot_of
+from native.ngram.words import ARPA_SEPARATORS, NEWLINE, PADDING, SPACE, scan_word, slot_of
 
 # What can be wrong with a line.
 FINE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_ENDING, UNLISTED_CONTEXT = range(6)
@@ -17,7 +17,7 @@ _POWERS = 10.0 ** np.arange(-64, 65)
 
 @step
 def _skip_blanks(text: np.ndarray, at: int) -> int:
-    while text[at] <= SPACE and text[at] != NEWLINE and (SEPARATORS >> text[at]) & 1:
+    while text[at] <= SPACE and text[at] != NEWLINE and (ARPA_SEPARATORS >> text[at]) & 1:
         at += 1
     return at
 
@@ -78,7 +78,7 @@ def parse_ngrams(
                 return count, lines, BAD_PROBABILITY
             for place in range(len(words)):
                 start = _skip_blanks(text, at)
-                at, hashed = scan_word(text, start, SEPARATORS)
+                at, hashed = scan_word(text, start, ARPA_SEPARATORS)
                 if at == start:
                     return count, lines, TOO_FEW_WORDS
                 words[place] = np.int64(slots[slot_of(slots, hashed), 1]) - 1

@@ -13,9 +13,9 @@ from native.ngram.bits import bytes_below, first_marked, load_eight, pairs_below
 
 PADDING = 16
 NEWLINE, SPACE = ord("\n"), ord(" ")
-# Sets of characters, as bit masks. lmplz and ARPA files part words at the first; KenLM's scorer at the second.
-SEPARATORS = sum(1 << byte for byte in b"\0\t\n\r ")
-QUERY_SEPARATORS = SEPARATORS | sum(1 << byte for byte in b"\v\f")
+# Sets of characters, as bit masks. ARPA files part words at the first, and users' text at the second.
+ARPA_SEPARATORS = sum(1 << byte for byte in b"\0\t\n\r ")
+TEXT_SEPARATORS = ARPA_SEPARATORS | sum(1 << byte for byte in b"\v\f")
 # The ids that lmplz gives the reserved words. Only `UNKNOWN` is the same in every model.
 UNKNOWN, START, END = range(3)
 
@@ -54,7 +54,7 @@ def slot_of(slots: np.ndarray, hashed: np.uint64) -> np.uint64:
 def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np.ndarray) -> None:
     """Fill empty `slots`. Early words, which tend to be the common ones, get the first choice."""
     for word in range(count):
-        hashed = scan_word(spellings, starts[word], SEPARATORS)[1]
+        hashed = scan_word(spellings, starts[word], ARPA_SEPARATORS)[1]
         slot = slot_of(slots, hashed)
         if not slots[slot, 1]:
             slots[slot, 0] = hashed
@@ -62,18 +62,32 @@ def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np
 
 
 @kernel
-def look_up_words(text: np.ndarray, slots: np.ndarray, ids: np.ndarray, ends: np.ndarray) -> int:
-    """Write the id of every word, and at each NUL, which ends a sentence, their number so far. Returns the total."""
-    at = count = sentence = 0
-    while sentence < len(ends):
-        stop, hashed = scan_word(text, at, QUERY_SEPARATORS)
-        if stop > at:
-            ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
-            count += 1
-        ends[np.uint64(sentence)] = count
-        sentence += text[np.uint64(stop)] == 0
-        at = stop + 1
-    return count
+def look_up_words(
+    text: np.ndarray, slots: np.ndarray, by_line: bool, ids: np.ndarray, ends: np.ndarray, bounds: np.ndarray
+) -> int:
+    """Write each word's id, where each sentence's ids end, and from `bounds[1]` on where each text's sentences do.
+
+    A NUL ends a text, which is one sentence; or `by_line`, one for each line with words, if there are any.
+    Returns the place reached.
+    """
+    at = count = first = sentences = np.int64(0)
+    for number in range(1, len(bounds)):
+        while True:
+            stop, hashed = scan_word(text, at, TEXT_SEPARATORS)
+            if stop > at:
+                ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
+                count += 1
+            at, separator = stop + 1, text[np.uint64(stop)]
+            if separator == 0:
+                break
+            if separator == NEWLINE and by_line and count > first:
+                ends[sentences] = first = count
+                sentences += 1
+        if count > first or sentences == bounds[number - 1]:
+            ends[sentences] = first = count
+            sentences += 1
+        bounds[number] = sentences
+    return at
 
 
 @kernel
@@ -87,7 +101,7 @@ def number_words(
     """
     count = skipped = 0
     while at < len(text) - PADDING:
-        stop, hashed = scan_word(text, at, SEPARATORS)
+        stop, hashed = scan_word(text, at, TEXT_SEPARATORS)
         if stop > at:
             slot = slot_of(slots, hashed)
             if not slots[slot, 1]:

@@ -1,6 +1,6 @@
-"""N-gram models on users' files: reading and segmenting text for `lm` to train on or to score."""
+"""N-gram models on users' text: reading and segmenting it for `lm` to train on or to score."""
 
-from reducer.ngrams.scoring import score_files, score_texts
+from reducer.ngrams.filtering import filter_texts, perplexities, score_texts
 from reducer.ngrams.training import train_lm
 
-__all__ = ["score_files", "score_texts", "train_lm"]
+__all__ = ["filter_texts", "perplexities", "score_texts", "train_lm"]
