@@ -34,8 +34,8 @@ def print_summary(summary: Any, *, wanted: bool) -> None:
 def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, Markdown, HTML, JSON, JSONL, CSV, TSV, SRT, WebVTT or ASS files, compressed or not, or folders.
-    Without any, standard input is read. Each line in gives a line out.
+    FILES are text, Markdown, HTML, Word, JSON, JSONL, CSV, TSV, Excel, Parquet, SRT, WebVTT or ASS files, compressed
+    or not, or folders. Without any, standard input is read. Each line in gives a line out.
     """
     from reducer.jobs import subtitling
     from reducer.jobs.paging import Paging
@@ -49,6 +49,7 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
+    how["limit_field"] = rest.pop("limit_field")
     kind = Paging if how["format"] == "html" else Reducing
     job, output = kind(limits, colour=colour, reports=bool(report), **how), rest["output"]
     failures = 0
@@ -111,15 +112,19 @@ def train_lm_command(files: tuple[str, ...], output: str, quiet: bool, **how: An
 
 @main.command()
 @options.score
-def score(files: tuple[str, ...], lm: str, **how: Any) -> None:
-    """Score text with an n-gram model.
+def score(files: tuple[str, ...], output: str | None, plot: str | None, quiet: bool, **rest: Any) -> None:
+    """Score text with an n-gram model, or filter it by perplexity.
 
-    Writes for each line its log10 probability, its number of words and the number that the model lacks. The
-    perplexity goes to standard error.
+    Records gain `perplexity`, `words` and `unknown`. A plain line gives its log10 probability, its number of words and
+    the number that the model lacks; with a threshold, the lines that pass are written instead.
     """
-    from reducer.ngrams import score_files
+    from reducer.jobs.scoring import Scoring, score_corpus
+    from reducer.ngrams.filtering import Thresholds
 
-    note(score_files(lm, files, sys.stdout, **how))
+    thresholds = Thresholds(rest.pop("min_perplexity"), rest.pop("max_perplexity"))
+    job = Scoring(thresholds=thresholds, **{name: rest.pop(name) for name in ("lm", "segmented", "lines", "format")})
+    summary = score_corpus(job, files, output, plot=plot, progress=not quiet, **rest)
+    print_summary(summary, wanted=not quiet)
 
 
 @main.command("map-lm")
@@ -154,7 +159,7 @@ def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> Non
 def train(files: tuple[str, ...], output: str, **how: Any) -> None:
     """Adapt the default method to your house style.
 
-    FILES are JSONL, CSV or TSV records, each with a sentence and your reduction of it.
+    FILES are records (JSONL, a table or Parquet), each with a sentence and your reduction of it.
     """
     from reducer.training.adapting import adapt
 
@@ -166,7 +171,7 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
 def pairs(files: tuple[str, ...], output: str, no_filter: bool, **how: Any) -> None:
     """Mine training pairs from news articles.
 
-    FILES are JSONL, CSV or TSV records with a title and a sapo (the lead). Prints what each rule dropped.
+    FILES are records (JSONL, a table or Parquet) with a title and a sapo (the lead). Prints what each rule dropped.
     """
     from reducer.pointer.training.pairs import NO_FILTER, Filter, make_pairs
 
@@ -213,8 +218,10 @@ def decode(files: tuple[str, ...], model: str, device: str, format: str | None, 
     from reducer.formats.reading import read_texts
     from reducer.pointer.decoding import Decoder
 
-    format = format or ("jsonl" if promised_format(output) == "jsonl" else "text")
-    check_name(output, format)
+    records = promised_format(output) in ("jsonl", "parquet", "xlsx")
+    format = format or ("jsonl" if records else "text")
+    if not (records and format == "jsonl"):
+        check_name(output, format)
     decoder, cut, missed = Decoder.load(model, device), 0, 0
     texts = read_texts(files, field=how.pop("field"), encoding=how.pop("encoding"))
 

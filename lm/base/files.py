@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from lm.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 StrPath = str | os.PathLike[str]
 
@@ -24,11 +30,25 @@ _STANDARD_NAMES = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self|proc/thread-self)/fd/([0-9]{1,9})")
 _MOST_LINKS = 40
 
+
+def _open_zstd(path: StrPath, mode: str) -> Any:
+    """Public corpora are often packed with `--long=31`, a window that a reader must allow."""
+    window = zstd.DecompressionParameter.window_log_max
+    return zstd.open(path, mode, options={window: window.bounds()[1]} if mode == "rb" else _zstd_options(quick=False))
+
+
+def _zstd_options(quick: bool) -> dict[int, int]:
+    return {zstd.CompressionParameter.compression_level: 1 if quick else 3, zstd.CompressionParameter.checksum_flag: 1}
+
+
 # For each suffix: how to open such a file, and how to compress a block of it, quickly or well.
 COMPRESSORS: dict[str, tuple[Callable[..., Any], Callable[[Any, bool], bytes]]] = {
     ".gz": (gzip.open, lambda data, quick: gzip.compress(data, 2 if quick else 6, mtime=0)),
     ".xz": (lzma.open, lambda data, quick: lzma.compress(data, preset=0 if quick else 2)),
     ".bz2": (bz2.open, lambda data, quick: bz2.compress(data, 3 if quick else 9)),
+    **dict.fromkeys(
+        [".zst", ".zstd"], (_open_zstd, lambda data, quick: zstd.compress(data, options=_zstd_options(quick)))
+    ),
 }
 
 
@@ -53,7 +73,7 @@ def reading(path: StrPath) -> Iterator[IO[bytes]]:
     try:
         with _compressor(path)[0](path, "rb") as stream:
             yield stream
-    except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile, zstd.ZstdError) as error:
         raise InputError(f"{path}: cannot be decompressed ({error}); the file may be cut short") from error
 
 

@@ -40,20 +40,26 @@ def choice(flag: str, values: str, description: str, **how: Any) -> Decorator:
     return option(flag, type=Choice(values.split("|")), help=description, **how)
 
 
+def plot_option(description: str) -> Decorator:
+    return option("--plot", type=file_name, metavar="FILE", help=f"{description}, as .png, .svg or .pdf.")
+
+
 def planned(flag: str, kind: type, description: str) -> Decorator:
     """An option of `train-pointer`, whose default is the preset's."""
     return option(flag, type=kind, metavar="N" if kind is int else "X", help=description)
 
 
 files_argument = argument("files", nargs=-1)
-field_option = named("--field", "text", "The JSONL field or table column.")
+field_option = named("--field", "text", "The field or column of the text.")
 encoding_option = named("--encoding", "utf-8", "Of input without a byte-order mark.")
 lines_option = option("--lines", is_flag=True, help="Take each line as exactly one sentence.")
 segmented_option = option(
     "--segmented", is_flag=True, help="A line is a sentence, and its tokens are taken exactly as they stand."
 )
 quiet_option = option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
-device_option = choice("--device", "auto|cpu|cuda", "Where a pointer network runs.", default="auto")
+device_option = choice(
+    "--device", "auto|cpu|cuda", "Where the large network, a pointer network or training runs.", default="auto"
+)
 output_option = option(
     "-o", "--output", type=file_name, metavar="FILE", help="Write here; the file appears only when complete."
 )
@@ -73,7 +79,7 @@ input_options = together(
     encoding_option,
     choice(
         "--input-format",
-        "text|markdown|html|docx|jsonl|json|csv|tsv|srt|vtt|ass|ssa",
+        "text|markdown|html|docx|jsonl|json|csv|tsv|xlsx|parquet|srt|vtt|ass|ssa",
         "Where the name does not tell it.",
     ),
     option("--skip-bad", is_flag=True, help="Report bad records and go on without them."),
@@ -102,6 +108,12 @@ shorten = together(
     option("--ratio", type=float, metavar="R", help="Aim at this share of the words.  [default: 0.6]"),
     option("--max-words", type=int, metavar="N", help="Keep at most N words (syllables)."),
     option("--max-chars", type=int, metavar="N", help="Keep at most N characters, spaces included."),
+    option(
+        "--limit-field",
+        type=utf8,
+        metavar="NAME",
+        help="Take each record's limit from this field: characters, unless its name or a limit beside it says.",
+    ),
     option("--max-cps", type=float, metavar="N", help="Fit subtitles to N characters a second."),
     option(
         "--extend",
@@ -151,7 +163,9 @@ segment = together(
 )
 train_lm = together(
     files_argument,
-    option("-o", "--output", required=True, metavar="FILE", help="The ARPA file; .gz, .xz or .bz2 compresses it."),
+    option(
+        "-o", "--output", required=True, metavar="FILE", help="The ARPA file; .gz, .zst, .xz or .bz2 compresses it."
+    ),
     option("--order", type=int, default=3, metavar="N", help="The longest n-grams, from 1 to 6.  [default: 3]"),
     segmented_option,
     lines_option,
@@ -173,8 +187,12 @@ score = together(
     option("--lm", required=True, metavar="FILE", help="An ARPA file, a KenLM binary or a mapped model."),
     segmented_option,
     lines_option,
-    field_option,
-    encoding_option,
+    option("--max-perplexity", type=float, metavar="X", help="Write only the texts that score at most X."),
+    option("--min-perplexity", type=float, metavar="X", help="Write only the texts that score at least X."),
+    plot_option("Plot how the perplexities are spread"),
+    choice("--format", "text|jsonl|json", "text gives the columns or the texts alone.  [default: as -o or the input]"),
+    output_option,
+    corpus_options,
 )
 map_lm = together(
     argument("model"), option("-o", "--output", required=True, metavar="DIR", help="The folder to write, for --lm.")
@@ -277,7 +295,7 @@ evaluate = together(
     ),
     option("--source", metavar="FILE", help="The sentences before reduction, for the compression rate."),
     table_format_option,
-    option("--plot", type=file_name, metavar="FILE", help="Plot quality against length, as .png, .svg or .pdf."),
+    plot_option("Plot quality against length"),
     option("--resamples", type=IntRange(0, 100_000), default=1000, metavar="N", help="For intervals.  [default: 1000]"),
     seed_option,
     systems_options,

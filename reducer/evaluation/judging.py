@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 
 from lm.base.files import StrPath, replacing
 from lm.errors import InputError
-from reducer.evaluation.spreadsheets import read_sheet, write_sheet
+from reducer.evaluation.spreadsheets import write_sheet
 from reducer.evaluation.systems import Files
+from reducer.formats.reading import read_records
 from reducer.text.controls import visible
 
 KEY_VERSION = 1
@@ -109,9 +110,8 @@ def _read_key(path: StrPath) -> tuple[list[str], dict[str, Entry]]:
 
 def _read_marks(sheet: StrPath, items: dict[str, Entry], encoding: str) -> dict[str, Marks]:
     marks = {}
-    for item, text, *cells in (
-        map(str.strip, row) for row in read_sheet(sheet, ["item", "reduction", *QUESTIONS], encoding)
-    ):
+    rows = read_records([sheet], fields=["item", "reduction", *QUESTIONS], encoding=encoding)
+    for item, text, *cells in (map(str.strip, row) for row in rows):
         if not (any(cells) and (item or text)):  # such as a judge's own totals
             continue
         if item not in items or item in marks:

@@ -1,11 +1,13 @@
-"""Scores as a table for the terminal, and as a plot of quality against length."""
+"""Scores as a table for the terminal, and as plots."""
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from lm.base.files import StrPath, replacing
+from lm.base.files import StrPath, locate, replacing
 from lm.errors import InputError
 from reducer.extras import require
 
@@ -35,6 +37,7 @@ def check_plot(path: StrPath) -> None:
     require("matplotlib", "plot", "--plot")
     if Path(path).suffix.lower() not in _PLOT_SUFFIXES:
         raise InputError(f"--plot {path}: its name must end with {', '.join(_PLOT_SUFFIXES)}")
+    locate(path)
 
 
 def plot(systems: Scores, path: StrPath) -> None:
@@ -57,6 +60,34 @@ def plot(systems: Scores, path: StrPath) -> None:
         axes.grid(alpha=0.3)
     for label in figure.legend(axes.lines, list(curves), loc="outside right upper").get_texts():
         label.set_parse_math(False)
+    _save(figure, path)
+
+
+def plot_perplexities(
+    edges: Sequence[float], counts: Sequence[int], thresholds: Sequence[float], path: StrPath
+) -> None:
+    """A histogram, and the share that each threshold would keep."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
+
+    figure, total = Figure(figsize=(9, 6), layout="constrained"), sum(counts)
+    spread, shares = figure.subplots(2, sharex=True)
+    spread.stairs(counts, edges, fill=True)
+    spread.set(title=f"{total:,} records with a perplexity", ylabel="records", xscale="log")
+    spread.yaxis.set_major_locator(MaxNLocator(integer=True))
+    shares.plot(edges, [count / max(total, 1) for count in accumulate(counts, initial=0)])
+    shares.set(xlabel="perplexity", ylabel="share at or below", ylim=(0, 1.02))
+    shares.yaxis.set_major_formatter(PercentFormatter(1))
+    shares.xaxis.set_major_formatter("{x:,.10g}")
+    shares.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+    for axes in spread, shares:
+        axes.grid(alpha=0.3, which="both")
+        for threshold in filter(math.isfinite, thresholds):
+            axes.axvline(threshold, color="C3", linestyle="--")
+    _save(figure, path)
+
+
+def _save(figure: Any, path: StrPath) -> None:
     with replacing(path) as draft:
         figure.savefig(draft, dpi=120)
 

@@ -1,16 +1,12 @@
 """A judging sheet as an Excel workbook or as CSV. No cell of either runs as a formula."""
 
 import csv
-import warnings
-import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 from lm.base.files import StrPath, replacing
 from lm.errors import InputError
 from reducer.formats.output import encode
-from reducer.formats.reading import read_records
 from reducer.formats.table import never_a_formula
 from reducer.text.controls import visible
 
@@ -53,23 +49,3 @@ def _write_workbook(path: Path, table: list[list[str]], questions: Mapping[str, 
             cell.comment = Comment(questions[cell.value], "reduce", width=300)
     sheet.freeze_panes = "A2"
     book.save(path)
-
-
-def read_sheet(path: StrPath, columns: Sequence[str], encoding: str) -> Iterable[Sequence[str]]:
-    """The given columns of each row under the header."""
-    if Path(path).suffix.lower() != ".xlsx":
-        return read_records([path], fields=columns, encoding=encoding)
-    from openpyxl import load_workbook
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about features of Excel that it does not read
-            tabs = load_workbook(path, data_only=True).worksheets
-    except (zipfile.BadZipFile, KeyError, ValueError, ParseError) as error:
-        raise InputError(f"{path}: not an Excel workbook, or damaged; save it again as .xlsx or .csv") from error
-    for tab in tabs:
-        rows = (["" if cell is None else str(cell) for cell in row] for row in tab.values)
-        for row in rows:
-            names = [name.strip().lower() for name in row]
-            if set(columns) <= set(names):
-                return [[cells[names.index(column)] for column in columns] for cells in rows]
-    raise InputError(f"{path}: no header row names the columns {', '.join(columns)}")

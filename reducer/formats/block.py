@@ -3,15 +3,16 @@
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
 
 # Told of each bad record, by file, line and cause. If it returns, the record is left out.
 Reject = Callable[[str], None]
+Columns = Mapping[str, Sequence[Any]]  # that records gain: texts, numbers or None
 
 to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -43,9 +44,16 @@ def line_end(line: str) -> str:
     return line[len(line.rstrip("\r\n")) :]
 
 
+def rows_of(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 class Parsed(NamedTuple):
-    columns: list[list[str]]  # for each field that was asked for, its text in each record
+    columns: list[list[Any]]  # for each field that was asked for, its text in each record
     records: list[Any]  # whatever the format needs to write each record out again
+
+    def only(self, wanted: Sequence[object]) -> "Parsed":
+        return Parsed([list(compress(each, wanted)) for each in self.columns], list(compress(self.records, wanted)))
 
 
 @dataclass
@@ -61,6 +69,10 @@ class Block(ABC):
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
 
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
+        """The records with more cells. JSON Lines are also the draft of a workbook or a Parquet file."""
+        return self.as_jsonl(parsed, rows_of(columns))
+
     def formats(self, parsed: Parsed) -> list[str]:
         """For each record, how its text is read."""
         return ["text"] * len(parsed.records)
@@ -72,3 +84,22 @@ class Block(ABC):
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         """A line for each record."""
         return "".join([text.replace("\r\n", " ").replace("\r", " ").replace("\n", " ") + "\n" for text in reductions])
+
+    def verbatim(self, parsed: Parsed) -> str:
+        """The records' own texts."""
+        return self.as_text(parsed, parsed.columns[0])
+
+
+@dataclass
+class Records(Block):
+    """A block whose records have fields. Each parsed record opens with its number."""
+
+    name: str
+    lists: bool = field(default=False, kw_only=True)  # a field may hold a list of texts
+
+    @abstractmethod
+    def values(self, parsed: Parsed, name: str) -> list[Any]:
+        """What each record holds in another field, if anything."""
+
+    def fault(self, number: int, cause: str, reject: Reject) -> None:
+        reject(f"{self.name} line {number}: {cause}")

@@ -3,7 +3,7 @@
 import codecs
 import os
 import select
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 import webencodings
@@ -16,6 +16,7 @@ CHUNK_BYTES = 1 << 16
 MAX_LINE_CHARS = 50_000_000
 # Seconds of silence on a pipe or terminal: before answering what has come, then before ending a paragraph.
 SHORT_PAUSE, LONG_PAUSE = 0.02, 0.2
+_PARQUET = b"PAR1\x15"
 
 
 class LineReader:
@@ -46,14 +47,22 @@ class LineReader:
         return encoding.codec_info.name, encoding is not self._unmarked
 
     def __iter__(self) -> Iterator[list[str]]:
+        return self.lines(self.chunks())
+
+    def chunks(self) -> Iterator[bytes]:
         try:
             with self.source.open() as stream:
-                for chunk in self._arrivals(stream) if self.source.size is None else self._chunks(stream):
-                    lines = self._finished_lines(self._decode(chunk)) if chunk else []
-                    if lines or not chunk:
-                        yield lines
+                yield from self._arrivals(stream) if self.source.size is None else self._chunks(stream)
         except OSError as error:
             raise InputError(f"{self.source.name}: {error.strerror or error}") from error
+
+    def lines(self, chunks: Iterable[bytes]) -> Iterator[list[str]]:
+        for chunk in chunks:
+            if chunk.startswith(_PARQUET) and not self._lines_read:
+                raise InputError(f"{self.source.name}: is Parquet; give --input-format parquet, or name it .parquet")
+            lines = self._finished_lines(self._decode(chunk)) if chunk else []
+            if lines or not chunk:
+                yield lines
         last = self._decode(b"", final=True)
         if lines := split_lines("".join(self._unfinished) + last):
             yield lines

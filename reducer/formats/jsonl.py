@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.formats.block import Block, Parsed, Reject, field_advice, to_json, unused_name
+from reducer.formats.block import Block, Parsed, Records, Reject, field_advice, to_json, unused_name
 from reducer.formats.decoding import CHUNK_BYTES
 from reducer.formats.json_values import read_values
 
@@ -13,12 +13,10 @@ _from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in 
 
 
 @dataclass
-class JsonBlock(Block):
-    name: str
+class JsonBlock(Records):
     numbers: Sequence[int]  # of the line on which each record starts
     lines: list[str]
     fields: Sequence[str]
-    lists: bool = False  # a field may hold a list of texts
 
     def parse(self, reject: Reject) -> Parsed:
         records = []
@@ -26,37 +24,29 @@ class JsonBlock(Block):
             if line.isspace():
                 continue
             try:
-                records.append((line, self._checked(line)))
+                records.append((number, line, self._checked(line)))
             except ValueError as error:
-                reject(f"{self.name} line {number}: {error}")
-        columns = [[record[field] for _, record in records] for field in self.fields]
+                self.fault(number, str(error), reject)
+        columns = [[record[field] for _, _, record in records] for field in self.fields]
         return Parsed([["" if text is None else text for text in column] for column in columns], records)
+
+    def values(self, parsed: Parsed, name: str) -> list[Any]:
+        return [record.get(name) for _, _, record in parsed.records]
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         lines = []
-        for (line, record), addition in zip(parsed.records, additions, strict=True):
+        for (_, line, record), addition in zip(parsed.records, additions, strict=True):
             if record[self.fields[0]] is None:
                 addition = {name: [] if isinstance(value, list) else None for name, value in addition.items()}
-            if not record.keys().isdisjoint(addition):
-                addition = {unused_name(name, record.__contains__): value for name, value in addition.items()}
-            # Adding to the line as it stands keeps every other value exactly as it was written.
-            lines.append(f"{line.strip()[:-1]}, {to_json(addition)[1:]}\n")
+            lines.append(extended(line, record, addition))
         return "".join(lines)
 
     def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
-        records = [record for _, record in parsed.records]
+        records = [record for _, _, record in parsed.records]
         return [(name, unused_name(name, each.__contains__)) for name in names for each in records if name in each]
 
     def _checked(self, line: str) -> dict[str, Any]:
-        try:
-            record = _from_json(line)
-        except json.JSONDecodeError as error:
-            cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
-            raise ValueError(f"not valid JSON ({cause}); each line must be one whole object") from error
-        except RecursionError as error:
-            raise ValueError("nested too deeply") from error
-        if not isinstance(record, dict):
-            raise ValueError("not a JSON object; each record must be one, with its text in the --field")
+        record = read_object(line)
         for field in self.fields:
             if field not in record:
                 found = to_json(list(record))[1:-1]
@@ -64,12 +54,33 @@ class JsonBlock(Block):
             value = record[field]
             if value is None or value != value:  # Python writes a missing value of pandas as NaN
                 record[field] = None
-            elif not isinstance(value, str) and not (self.lists and _is_list_of_texts(value)):
+            elif not isinstance(value, str) and not (self.lists and is_list_of_texts(value)):
                 raise ValueError(f"field {field!r} holds {to_json(value):.40}, which is not text")
         return record
 
 
-def _is_list_of_texts(value: object) -> bool:
+def read_object(line: str) -> dict[str, Any]:
+    """Raises ValueError, with the cause, for a line that is not one."""
+    try:
+        record = _from_json(line)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
+        raise ValueError(f"not valid JSON ({cause}); each line must be one whole object") from error
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+    if not isinstance(record, dict):
+        raise ValueError("not a JSON object; each record must be one, with its text in the --field")
+    return record
+
+
+def extended(line: str, record: dict[str, Any], addition: dict[str, Any]) -> str:
+    """Adding to the line as it stands keeps every other value exactly as it was written."""
+    if not record.keys().isdisjoint(addition):
+        addition = {unused_name(name, record.__contains__): value for name, value in addition.items()}
+    return f"{line.strip()[:-1]}, {to_json(addition)[1:]}\n"
+
+
+def is_list_of_texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 

@@ -5,20 +5,24 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
 from lm.base.files import SCRATCH_MODE, StrPath, is_stream, locate, open_stream, pack, writing
 from lm.errors import InputError
-from reducer.formats.sources import STANDARD_STREAM
+from reducer.formats.naming import promised_format
+from reducer.formats.sources import STANDARD_STREAM, WRITERS, Source, module_for
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 0.5
 WORTH_KEEPING = 100  # records of a run that cannot be resumed
+
+Convert = Callable[[IO[bytes], IO[bytes]], None]  # reads a finished draft, and writes the file
 
 
 def encode(text: str, path: str | None, encoding: str = "utf-8") -> bytes:
@@ -40,12 +44,36 @@ def check_not_input(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
             raise InputError(f"{output or path}: is both an input and the output; write to another file")
 
 
+def converter(path: str | None, added: Mapping[str, type], sources: Sequence[Source] = ()) -> Convert | None:
+    """What makes a workbook or a Parquet file, whose records have gained the `added` columns."""
+    if (format := promised_format(path) or "") not in WRITERS:
+        return None
+    if not is_file(path):
+        raise InputError(f"{path}: is a pipe or device; name a file")
+    write = module_for(format, WRITERS).writer(added, sources)
+
+    def convert(draft: IO[bytes], stream: IO[bytes]) -> None:
+        try:
+            write(draft, stream)
+        except InputError as error:
+            raise InputError(f"{path}: {error}; a .jsonl file can be written instead") from error
+
+    return convert
+
+
 def write_lines(lines: Iterable[str], path: str | None, inputs: Iterable[StrPath]) -> None:
     """Write to a file that appears only when complete, or to standard output, for commands that run no job."""
     path = None if path == STANDARD_STREAM else path
     check_not_input(path, inputs)
+    convert, data = converter(path, {}), (encode(line + "\n", None) for line in lines)
     with writing(path) if path else nullcontext(sys.stdout.buffer) as stream:
-        stream.writelines(encode(line + "\n", None) for line in lines)
+        if not convert:
+            stream.writelines(data)
+            return
+        with tempfile.TemporaryFile() as draft:
+            draft.writelines(data)
+            draft.seek(0)
+            convert(draft, stream)
 
 
 class Stream:
@@ -123,7 +151,9 @@ def streaming(path: str | None) -> Iterator[Stream]:
 
 
 @contextmanager
-def drafting(path: str, signature: dict[str, str], *, resumable: bool, resume: bool) -> Iterator[Draft]:
+def drafting(
+    path: str, signature: dict[str, str], *, resumable: bool, resume: bool, convert: Convert | None = None
+) -> Iterator[Draft]:
     """Build the file in a hidden folder beside it. The folder outlasts any failure, with the work that was finished."""
     import filelock
 
@@ -152,8 +182,13 @@ def drafting(path: str, signature: dict[str, str], *, resumable: bool, resume: b
                 raise
             if not draft.batches:
                 draft.write(encode("", path), Counter())
-            stream.flush()
-            os.fsync(stream.fileno())
+            draft.save_checkpoint()
+        if convert:
+            try:
+                data = _converted(data, convert)
+            except InputError:  # resuming would meet it again
+                resumable = False
+                raise
         if target.exists():
             shutil.copymode(target, data)
         data.replace(target)
@@ -171,6 +206,15 @@ def drafting(path: str, signature: dict[str, str], *, resumable: bool, resume: b
         lock.release()
         if not keep:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _converted(data: Path, convert: Convert) -> Path:
+    made = data.with_name("converted")
+    with open(data, "rb") as draft, open(made, "wb") as stream:
+        convert(draft, stream)
+        stream.flush()
+        os.fsync(stream.fileno())
+    return made
 
 
 def _identity(file: StrPath | IO[str]) -> tuple[int, int] | None:

@@ -6,14 +6,19 @@ import shutil
 import stat
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import IO
 
 from lm.base.files import COMPRESSORS, StrPath, plain_suffix, reading
 from lm.errors import InputError
+from reducer.extras import require
 
 STANDARD_STREAM = "-"
 
@@ -22,6 +27,7 @@ FORMATS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     ".csv": "csv",
     **dict.fromkeys([".tsv", ".tab"], "tsv"),
+    **dict.fromkeys([".parquet", ".parq", ".pq"], "parquet"),
 }
 TABLES = ("csv", "tsv")
 SUBSTATION = ("ass", "ssa")
@@ -31,13 +37,15 @@ DOCUMENTS = {  # read only when named, since those in a folder could not be writ
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
 }
 # Files that are not lines of text, each with the module that reads it, which is imported only when it is needed.
-READERS = {"docx": "reducer.formats.word"}
+READERS = {"docx": "word", "xlsx": "workbook", "parquet": "parquet"}
+WRITERS = {"xlsx": "workbook", "parquet": "parquet_writing"}  # each makes its file from a finished draft
+WORKBOOKS = dict.fromkeys([".xlsx", ".xlsm"], "xlsx")  # read only when named, or when a folder has nothing else
 TEXTS = ("text", "markdown", "html", "docx")  # which can follow each other in one output
 REFUSED = {
     **dict.fromkeys([".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
     **dict.fromkeys([".doc", ".odt", ".rtf", ".pdf"], "this kind of document is not supported; save it as .docx"),
-    **dict.fromkeys([".xls", ".xlsx", ".ods", ".parquet"], "this kind of table is not supported; save it as CSV"),
-    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"], "this archive is not supported; unpack it"),
+    **dict.fromkeys([".xls", ".xlsb", ".ods"], "this kind of table is not supported; save it as .xlsx or CSV"),
+    **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar"], "this archive is not supported; unpack it"),
 }
 
 log = logging.getLogger(__name__)
@@ -65,14 +73,27 @@ class Source:
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
         """For formats whose index is at their end. A pipe or a compressed file is copied to a temporary one."""
-        with self.open() as stream:
-            if self.size is not None and Path(self.path).suffix.lower() not in COMPRESSORS:
+        if self.size is not None and Path(self.path).suffix.lower() not in COMPRESSORS:
+            with self.open() as stream:
                 yield stream
-                return
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(stream, copy)
-                copy.seek(0)
-                yield copy
+        else:
+            self._copy.seek(0)
+            yield self._copy
+
+    @cached_property
+    def _copy(self) -> IO[bytes]:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        with self.open() as stream:
+            shutil.copyfileobj(stream, copy)
+        return copy
+
+
+def module_for(format: str, modules: dict[str, str]) -> ModuleType:
+    """One of the READERS or WRITERS."""
+    if format == "parquet":
+        require("pyarrow", "parquet", "Parquet")
+    return import_module(f"reducer.formats.{modules[format]}")
 
 
 def find_sources(paths: StrPath | Iterable[StrPath], input_format: str | None = None) -> list[Source]:
@@ -105,25 +126,29 @@ def _file(path: str, input_format: str | None) -> Source:
     suffix = plain_suffix(path)
     if suffix in REFUSED and not input_format:
         raise InputError(f"{path}: {REFUSED[suffix]}")
-    named = suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else (FORMATS | DOCUMENTS).get(suffix, "text")
+    named = (
+        suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else (FORMATS | DOCUMENTS | WORKBOOKS).get(suffix, "text")
+    )
     return Source(path, input_format or named, status, bool(input_format))
 
 
 def _readable_files(folder: str, input_format: str | None) -> list[str]:
-    files: list[str] = []
-    others: list[str] = []
-    for file in _walk(Path(folder)):
-        (files if input_format or plain_suffix(file) in FORMATS else others).append(file)
+    found = list(_walk(Path(folder)))
+    if input_format == "parquet" or any(FORMATS.get(plain_suffix(file)) == "parquet" for file in found):
+        # Spark and its kin keep their own files beside the shards: _SUCCESS, _metadata, _temporary/.
+        found = [file for file in found if not any(part[0] == "_" for part in Path(file).relative_to(folder).parts)]
+    files = [file for file in found if input_format or plain_suffix(file) in FORMATS]
+    files = files or [file for file in found if plain_suffix(file) in WORKBOOKS]
     if not files:
-        raise InputError(f"{folder}: holds no .txt, .jsonl, .csv or .tsv file; name the files themselves")
-    if others:
+        raise InputError(f"{folder}: holds no .txt, .jsonl, .csv, .tsv or .parquet file; name the files themselves")
+    if others := sorted({*found} - {*files}):
         log.warning("%s: passed over %d file(s) of other kinds, such as %s", folder, len(others), others[0])
     return files
 
 
 def _walk(folder: Path) -> Iterator[str]:
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "__MACOSX")):
+        if entry.name.startswith((".", "~$", "__MACOSX")):
             continue
         if not entry.is_dir():
             yield str(entry)

@@ -10,8 +10,9 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
-from reducer.formats.block import Block, Parsed, Reject, field_advice, line_end, to_json, unused_name
+from reducer.formats.block import Block, Columns, Parsed, Records, Reject, field_advice, line_end, to_json, unused_name
 from reducer.formats.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
+from reducer.formats.sources import TABLES
 
 HEADER_WITHIN_LINES = 100
 
@@ -56,6 +57,13 @@ class Header:
             keys[name] = None
         return list(keys)
 
+    def position(self, name: str, source: str) -> int:
+        """Of the column that has this name, in another case if need be."""
+        keys = list(map(column_key, self.names))
+        if column_key(name) not in keys:
+            raise InputError(f"{source}: no column {name!r} (it has {to_json(self.names)[1:-1]:.200}); see --help")
+        return self.names.index(name) if name in self.names else keys.index(column_key(name))
+
     def new_name(self, name: str) -> str:
         """Spreadsheets and databases do not tell columns apart by case."""
         return unused_name(name, self._taken.__contains__)
@@ -65,7 +73,7 @@ class Header:
         return set(map(column_key, self.keys))
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
     """A row near the top, as one delimiter parts it."""
 
     number: int
@@ -83,39 +91,55 @@ class _Candidate(NamedTuple):
 
 
 @dataclass
-class TableBlock(Block):
-    name: str
+class Tabular(Records):
     header: Header
-    positions: list[int]
-    rows: list[Row]
+    positions: list[int]  # of the fields
     opens_table: bool
+
+    def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+        return [(name, new) for name in names if (new := self.header.new_name(name)) != name]
+
+    def keys_with(self, names: Iterable[str]) -> list[str]:
+        return [*self.header.keys, *map(self.header.new_name, names)]
+
+
+@dataclass
+class TableBlock(Tabular):
+    rows: list[Row]
 
     def parse(self, reject: Reject) -> Parsed:
         width = len(self.header.names)
         records = []
         for number, _, cells in self.rows:
             if cells is None:
-                reject(f'{self.name} line {number}: a quoted cell is not closed, or a " inside it is not doubled')
+                self.fault(number, 'a quoted cell is not closed, or a " inside it is not doubled', reject)
             elif "".join(cells[width:]).strip():
-                reject(
-                    f"{self.name} line {number}: {len(cells)} cells under {width} columns; "
-                    f"a cell that holds {self.header.delimiter!r} needs quotation marks"
-                )
+                advice = f"a cell that holds {self.header.delimiter!r} needs quotation marks"
+                self.fault(number, f"{len(cells)} cells under {width} columns; {advice}", reject)
             elif not _is_empty(cells):
                 records.append((number, (cells + [""] * width)[:width]))
         return Parsed([[cells[position] for _, cells in records] for position in self.positions], records)
 
+    def values(self, parsed: Parsed, name: str) -> list[Any]:
+        position = self.header.position(name, self.name)
+        return [cells[position] for _, cells in parsed.records]
+
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
-        keys, names = self.header.keys, [self.header.new_name(name) for more in additions[:1] for name in more]
+        keys = self.keys_with(additions[0] if additions else ())
         return "".join(
             [
-                to_json(dict(zip(keys + names, [*cells, *more.values()], strict=True))) + "\n"
+                to_json(dict(zip(keys, [*cells, *more.values()], strict=True))) + "\n"
                 for (_, cells), more in zip(parsed.records, additions, strict=True)
             ]
         )
 
-    def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
-        return [(name, new) for name in names if (new := self.header.new_name(name)) != name]
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
+        if format not in TABLES:
+            return super().with_columns(parsed, columns, format)
+        return self.as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})
+
+    def _cell(self, value: object) -> str:
+        return "" if value is None else self.number_cell(value) if isinstance(value, float) else str(value)
 
     def number_cell(self, value: float) -> str:
         """A spreadsheet that parts cells with semicolons has a decimal comma, and takes a point for thousands."""
@@ -162,12 +186,9 @@ def read_blocks(reader: LineReader, arrivals: Iterable[list[str]], fields: Seque
     if not "".join(top).strip():
         return
     header_line, header = _find_header(reader, top, fields)
-    keys = [column_key(name) for name in header.names]
-    positions = [
-        header.names.index(field) if field in header.names else keys.index(column_key(field)) for field in fields
-    ]
+    positions = [header.position(field, reader.source.name) for field in fields]
 
-    block = TableBlock(len(header.row), reader.source.name, header, positions, [], opens_table=True)
+    block = TableBlock(len(header.row), reader.source.name, header, positions, opens_table=True, rows=[])
     rows = _rows(chain(top[header_line - 1 :], lines), header.splits_at, header.spaced, header_line)
     for row in islice(rows, 1, None):
         if block.size >= CHUNK_BYTES:
@@ -182,7 +203,7 @@ def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Bl
     """The blocks of several tables, made ready to be written under one header."""
     first = None
     for block in blocks:
-        if isinstance(block, TableBlock):
+        if isinstance(block, Tabular):
             if first is None:
                 first = block
                 block.header = replace(block.header, marked=block.header.marked and keep_mark)
@@ -197,28 +218,34 @@ def one_table(blocks: Iterable[Block | None], *, keep_mark: bool) -> Iterator[Bl
 
 
 def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> tuple[int, Header]:
-    """The first row that names every field, under whichever delimiter makes it do so, unless it is a row of data."""
+    """Under whichever delimiter makes a row name every field."""
     rows = [
-        _Candidate(number, row, [cell.strip() for cell in cells], delimiter)
+        Candidate(number, row, [cell.strip() for cell in cells], delimiter)
         for delimiter in _DELIMITERS[reader.source.format]
         for number, row, cells in _rows(iter(top), delimiter, spaced=True, number=1)
         if cells and not _is_empty(cells)
     ]
     rows.sort(key=lambda row: (row.number, -len(row.names)))
+    found = choose_header(reader.source.name, rows, fields)
+    return found.number, Header(
+        found.names, found.delimiter, found.row, "".join(top[: found.number - 1]), reader.marked
+    )
+
+
+def choose_header(name: str, rows: list[Candidate], fields: Sequence[str]) -> Candidate:
+    """The first row that names every field, unless it is a row of data."""
     wanted = set(map(column_key, fields))
     found = next((row for row in rows if wanted <= set(map(column_key, row.names))), None)
     if found and not _is_data(found, rows):
-        return found.number, Header(
-            found.names, found.delimiter, found.row, "".join(top[: found.number - 1]), reader.marked
-        )
+        return found
     likeliest = max(rows[:12], key=lambda row: row.filled - row.has_values).names if rows else []
     raise InputError(
-        f"{reader.source.name}: no header row names the column {' and '.join(map(repr, fields))} "
+        f"{name}: no header row names the column {' and '.join(map(repr, fields))} "
         f"(found {to_json(likeliest)[1:-1]:.200}); {field_advice(fields)}"
     )
 
 
-def _is_data(found: _Candidate, rows: list[_Candidate]) -> bool:
+def _is_data(found: Candidate, rows: list[Candidate]) -> bool:
     """Whether a row above is a header, where only titles and notes may stand."""
     filled, has_values = found.filled, found.has_values
     blank = {*range(1, found.number)} - {row.number for row in rows if row.row.strip(",;|\t\r\n ")}

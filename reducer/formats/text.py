@@ -20,7 +20,7 @@ class TextBlock(Block):
         return Parsed([list(map(join, texts)) if self.joined else texts], self.items)
 
     def formats(self, parsed: Parsed) -> list[str]:
-        return ["text" if kind == LINE else kind for kind, _ in self.items]
+        return ["text" if kind == LINE else kind for kind, _ in parsed.records]
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         pairs = zip(parsed.columns[0], additions, strict=True)
@@ -28,8 +28,12 @@ class TextBlock(Block):
 
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         missing_end = "\n" if self.followed else ""
-        pairs = zip(reductions, self.items, strict=True)
+        pairs = zip(reductions, parsed.records, strict=True)
         return self.mark + "".join([text + (line_end(line) or missing_end) for text, (_, line) in pairs])
+
+    def verbatim(self, parsed: Parsed) -> str:
+        text = "".join([line for _, line in parsed.records])
+        return self.mark + text + "\n" * (self.followed and bool(text) and not text.endswith(("\n", "\r")))
 
 
 def read_blocks(

@@ -1,22 +1,28 @@
 """What is done to each batch of records. A job is small and can be pickled."""
 
+import functools
+import os
+import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lm.base.files import plain_suffix
 from lm.errors import InputError
-from reducer.formats.block import Block, Parsed
-from reducer.formats.sources import SUBTITLES, TABLES, TEXTS, Source
-from reducer.formats.table import TableBlock
+from reducer.formats.block import Block, Columns, Parsed, Reject
+from reducer.formats.sources import SUBTITLES, TABLES, TEXTS, WRITERS, Source
 
 PACKAGE = Path(__file__).parent.parent
 
 ParsedBlocks = Sequence[tuple[Block, Parsed]]
+WITH_COLUMNS = (*TABLES, *WRITERS)  # the outputs in which a record gains only plain cells
+Model = TypeVar("Model")
+
+_loading = threading.Lock()  # a Dask worker runs batches on several threads
 
 
 class Done(NamedTuple):
@@ -31,6 +37,8 @@ class Job(ABC):
     lines: bool  # each line is one sentence, so hard-wrapped paragraphs are not joined
     format: str | None  # of the output, if the user chose one
     keeps_shape = False  # it writes text with its lines and markup
+    keeps_bytes = False  # it writes text as it came, so with its byte-order mark
+    limit_field: str | None = None
     threaded = False  # it does so little in Python that sending a batch to a process would cost more than the GIL
 
     @property
@@ -41,6 +49,14 @@ class Job(ABC):
     @property
     def on_gpu(self) -> bool:
         return False
+
+    @property
+    def added(self) -> dict[str, type]:
+        """The columns that a table gains."""
+        return {}
+
+    def parse(self, block: Block, reject: Reject) -> Parsed:
+        return block.parse(reject)
 
     def usual_format(self, sources: Sequence[Source], destination: str | None) -> str | None:
         """The output's format where the user chose none. None stands for the input's own."""
@@ -72,10 +88,11 @@ class Segmenting(Job):
     threaded = True
 
     def usual_format(self, sources: Sequence[Source], destination: str | None) -> str | None:
-        formats = {source.format for source in sources}
-        return (
-            "text" if len(formats) > 1 or formats & {*SUBTITLES} or plain_suffix(destination or "") == ".txt" else None
-        )
+        return text_unless_records(sources, destination)
+
+    @property
+    def added(self) -> dict[str, type]:
+        return {"segmented": str}
 
     def prepare(self) -> None:
         from reducer.text.segmenting import segment
@@ -88,19 +105,45 @@ class Segmenting(Job):
         segmented = segment(texts_of(batch), tags=self.tags, lines=self.lines)
         output = "".join(segmented)
         counts = Counter(sentences=output.count("\n"))
-        if output_format != "jsonl" and output_format not in TABLES:
+        if output_format != "jsonl" and output_format not in WITH_COLUMNS:
             if self.lines:  # a line out for each line in, blank ones too
                 output = "".join([sentences or "\n" for sentences in segmented])
             return Done(output, counts)
-        pieces, notes, remaining = [], [], iter(segmented)
+        notes: list[str] = []
+        pieces, remaining = [], iter(segmented)
         for block, parsed in batch:
             own = [sentences.removesuffix("\n") for sentences in islice(remaining, len(parsed.records))]
-            notes += name_notes(block, parsed, ["segmented"])
-            if isinstance(block, TableBlock) and output_format in TABLES:
-                pieces.append(block.as_table(parsed, {"segmented": own}))
-            else:
-                pieces.append(block.as_jsonl(parsed, [{"segmented": text} for text in own]))
+            pieces.append(with_columns(block, parsed, {"segmented": own}, output_format, notes))
         return Done("".join(pieces), counts, notes)
+
+
+def text_unless_records(sources: Sequence[Source], destination: str | None) -> str | None:
+    formats = {source.format for source in sources}
+    return "text" if len(formats) > 1 or formats & {*SUBTITLES} or plain_suffix(destination or "") == ".txt" else None
+
+
+def with_columns(block: Block, parsed: Parsed, columns: Columns, output_format: str, notes: list[str]) -> str:
+    notes += name_notes(block, parsed, columns)
+    return block.with_columns(parsed, columns, output_format)
+
+
+def files_of(*paths: str | Path | None) -> list[Path]:
+    """Those of models, each a file or a folder."""
+    found = [file for path in filter(None, paths) for file in (Path(path), *sorted(Path(path).rglob("*")))]
+    return [file for file in found if file.is_file()]
+
+
+def loaded(load: Callable[..., Model], *arguments: object, paths: Iterable[str | None]) -> Model:
+    """What `load` makes of the files at `paths`, once in each process."""
+    # A cluster's workers outlive a run, and a model may be trained again under the same name meanwhile.
+    changed = max(map(os.path.getmtime, files_of(*paths)), default=0.0)
+    with _loading:
+        return _load(load, arguments, changed)
+
+
+@functools.lru_cache(maxsize=1)
+def _load(load: Callable[..., Any], arguments: tuple[object, ...], changed: float) -> Any:
+    return load(*arguments)
 
 
 def check_alike(first: Source, other: Source) -> None:

@@ -7,10 +7,13 @@ from lm.base.files import plain_suffix
 from lm.errors import InputError
 from reducer.formats.block import Block
 from reducer.formats.naming import JSON_FORMATS, check_name, promised_format
+from reducer.formats.output import is_file
 from reducer.formats.reading import Opened, blocks_of, open_source
 from reducer.formats.sniffing import NAMELESS_TABLE
-from reducer.formats.sources import SUBTITLES, TEXTS, Source
+from reducer.formats.sources import SUBTITLES, TABLES, TEXTS, WRITERS, Source
 from reducer.jobs.job import Job, check_alike
+
+_WRITTEN_AS = {"parquet": "jsonl", "xlsx": "csv"}  # unless the output's name says otherwise
 
 
 def chosen_format(job: Job, sources: Sequence[Source], destination: str | None) -> str | None:
@@ -20,7 +23,11 @@ def chosen_format(job: Job, sources: Sequence[Source], destination: str | None) 
     like_input = promised == "json" and all(plain_suffix(source.path) == ".json" for source in sources)
     if like_input and job.format in (None, "jsonl"):
         return job.format
-    format = job.format or (promised if promised in JSON_FORMATS else job.usual_format(sources, destination))
+    typed = all(source.format in _WRITTEN_AS for source in sources)
+    can_be_any = promised in (*JSON_FORMATS, *WRITERS) or (typed and promised in TABLES)
+    format = job.format or (promised if can_be_any else job.usual_format(sources, destination))
+    if typed and not format:
+        format = _WRITTEN_AS[sources[0].format]
     if format:
         check_name(destination, format)
     return format
@@ -37,9 +44,12 @@ def read_input(
     """The output's format and the input's blocks. It waits for the first lines."""
     chosen = chosen_format(job, sources, destination)
     only_text = all(source.format in TEXTS for source in sources)
+    serving = bool(job.limit_field) and chosen in (None, "jsonl") and not is_file(destination)
+    # A Parquet file is made from its input's own columns at the end, so they need not be read now.
+    others = [*filter(None, [job.limit_field])] if chosen in ("text", "diff", "parquet") else None
 
     def opened(source: Source) -> Opened:
-        found = open_source(source, field, encoding, on_read)
+        found = open_source(source, field, encoding, on_read, serving=serving)
         if found.format == NAMELESS_TABLE:
             raise InputError(
                 f"{source.name}: looks like a table with no column {field!r}; "
@@ -67,9 +77,10 @@ def read_input(
                 shaped=shaped,
                 marks=marks,
                 whole=job.whole_files,
+                others=others,
             )
 
-    marks = job.keeps_shape and destination is not None and len(sources) == 1
+    marks = len(sources) == 1 and (job.keeps_bytes or (job.keeps_shape and destination is not None))
     if not chosen and first.format in SUBTITLES and promised_format(destination) in SUBTITLES:
         return promised_format(destination) or first.format, blocks()
     # As an output, "html" is the page of cuts.

@@ -1,8 +1,6 @@
 """The main job: reducing each batch of records, and writing it in the format that was asked for."""
 
 import functools
-import os
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,11 +10,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lm.errors import InputError
-from reducer.formats.sources import DOCUMENTS, SUBSTATION, SUBTITLES, TABLES
+from reducer.budget import LENGTHS
+from reducer.formats.block import Block, Parsed, Reject
+from reducer.formats.limits import Limit, LimitField
+from reducer.formats.sources import DOCUMENTS, SUBSTATION, SUBTITLES
 from reducer.formats.subtitles import SubtitleBlock
-from reducer.formats.table import TableBlock
 from reducer.formats.text import TextBlock
-from reducer.jobs.job import PACKAGE, Done, Job, ParsedBlocks, formats_of, name_notes, texts_of
+from reducer.jobs.job import (
+    PACKAGE,
+    WITH_COLUMNS,
+    Done,
+    Job,
+    ParsedBlocks,
+    files_of,
+    formats_of,
+    loaded,
+    name_notes,
+    texts_of,
+    with_columns,
+)
 from reducer.result import Result
 from reducer.subtitles.cues import DEFAULT_EXTEND, ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
@@ -27,7 +39,6 @@ from reducer.views.diff import diff
 if TYPE_CHECKING:
     from reducer.api import Reducer
 
-_loading = threading.Lock()  # a Dask worker runs batches on several threads
 _ON_SCREEN = tuple(vars(Screen()))
 
 
@@ -43,6 +54,7 @@ class Reducing(Job):
     effort: str = "auto"
     colour: bool = False  # the output is a terminal that shows it
     reports: bool = False
+    limit_field: str | None = None
     keeps_shape = True
 
     @property
@@ -57,6 +69,19 @@ class Reducing(Job):
     def whole_files(self) -> bool:
         return self.limits.get("per") == "document"
 
+    @property
+    def added(self) -> dict[str, type]:
+        columns: dict[str, type] = {"reduced": str, "risk": float, "status": str}
+        for number in range(2, self.limits.get("alternatives", 1) + 1):
+            columns |= {f"alternative_{number}": str, f"alternative_{number}_risk": float}
+        return columns
+
+    def parse(self, block: Block, reject: Reject) -> Parsed:
+        parsed = block.parse(reject)
+        if self.limit_field is None:
+            return parsed
+        return LimitField.beside(self.limit_field, self.limits).added(block, parsed, reject)
+
     def lengths(self) -> list[dict[str, Any]]:
         """The limits to reduce under, those that were asked for first."""
         return [self.limits]
@@ -66,7 +91,7 @@ class Reducing(Job):
         raise NotImplementedError
 
     def model_files(self) -> list[Path]:
-        return [*_files(PACKAGE / "bundled"), *_files(self.model), *_files(self.lm), *super().model_files()]
+        return [*files_of(PACKAGE / "bundled", self.model, self.lm), *super().model_files()]
 
     def prepare(self) -> None:
         self.reducer()
@@ -97,6 +122,7 @@ class Reducing(Job):
             else:
                 statuses = Counter(chain.from_iterable([result.statuses for result in results]))
                 counts.update(statuses, sentences=statuses.total())
+                counts.update([limit.unit for limit in self._own_limits(some) if limit.own])
             if output_format == "html":
                 pieces += self.show(some, versions)
             elif isinstance(block, SubtitleBlock) and output_format in SUBTITLES:
@@ -120,7 +146,20 @@ class Reducing(Job):
                 raise InputError(
                     f"--{name.replace('_', '-')} is for SRT, WebVTT or ASS subtitles; for text, see --max-chars"
                 )
-        return self.reducer().versions(texts_of(batch), lengths, format=formats_of(batch))
+        texts, formats, limits = texts_of(batch), formats_of(batch), self._own_limits(batch)
+        if not limits:
+            return self.reducer().versions(texts, lengths, format=formats)
+        rest = {name: value for name, value in lengths[0].items() if name not in LENGTHS}
+        results = {}
+        for unit in {limit.unit for limit in limits}:
+            places = [at for at, limit in enumerate(limits) if limit.unit == unit]
+            own = [rest | {unit: [limits[at].length for at in places]}, *lengths[1:]]
+            versions = self.reducer().versions([texts[at] for at in places], own)
+            results[unit] = zip(*versions, strict=True)
+        return list(map(list, zip(*[next(results[limit.unit]) for limit in limits], strict=True)))
+
+    def _own_limits(self, batch: ParsedBlocks) -> list[Limit]:
+        return [limit for _, parsed in batch for column in parsed.columns[1:] for limit in column]
 
     def _write(
         self, batch: ParsedBlocks, results: list[Any], reductions: list[str], output_format: str, notes: list[str]
@@ -142,10 +181,9 @@ class Reducing(Job):
                 for text, result in zip(parsed.columns[0], own, strict=True):
                     show = functools.partial(self._diff, text, isinstance(block, TextBlock) and count == 1)
                     yield (show(result) if count == 1 else _side_by_side(result, show)) + "\n"
-            elif isinstance(block, TableBlock) and output_format in TABLES:
-                columns = _columns(own, count, block.number_cell)
-                notes += name_notes(block, parsed, columns)
-                yield block.as_table(parsed, columns)
+            elif output_format in WITH_COLUMNS:
+                columns = dict(zip(self.added, _columns(own, texts, count), strict=True))
+                yield with_columns(block, parsed, columns, output_format, notes)
             else:
                 yield block.as_text(parsed, texts if count == 1 else list(map(_side_by_side, own)))
 
@@ -153,10 +191,10 @@ class Reducing(Job):
         return diff(text, result.cuts, colour=self.colour, lines=lines)
 
     def reducer(self) -> "Reducer":
-        # A cluster's workers outlive a run, and a model may be trained again under the same name meanwhile.
-        changed = max(map(os.path.getmtime, [*_files(self.model), *_files(self.lm)]), default=0.0)
-        with _loading:
-            return _load(self.model, self.method, self.lm, self.device, self.effort, changed)
+        from reducer.api import Reducer
+
+        how = self.model, self.method, self.lm, self.device, self.effort
+        return loaded(Reducer.load, *how, paths=[self.model, self.lm])
 
 
 def _in_a_file(limits: dict[str, Any], time_step: float) -> dict[str, Any]:
@@ -180,26 +218,9 @@ def _side_by_side(result: Result, show: Callable[[Result], str] = attrgetter("te
     return "\t".join([f"{join(show(each))}\t{each.risk:.4f}" for each in result.alternatives])
 
 
-def _columns(results: list[Result], count: int, show_risk: Callable[[float], str]) -> dict[str, list[str]]:
-    columns = {
-        "reduced": [result.text for result in results],
-        "risk": [show_risk(result.risk) for result in results],
-        "status": [result.status for result in results],
-    }
-    for number in range(2, count + 1):
-        others = [result.alternatives[number - 1 : number] for result in results]
-        columns[f"alternative_{number}"] = [other[0].text if other else "" for other in others]
-        columns[f"alternative_{number}_risk"] = [show_risk(other[0].risk) if other else "" for other in others]
-    return columns
-
-
-@functools.lru_cache(maxsize=1)
-def _load(model: str | None, method: str, lm: str | None, device: str, effort: str, changed: float) -> "Reducer":
-    from reducer.api import Reducer
-
-    return Reducer.load(model=model, method=method, lm=lm, device=device, effort=effort)
-
-
-def _files(path: str | Path | None) -> list[Path]:
-    found = [] if path is None else [Path(path), *sorted(Path(path).rglob("*"))]
-    return [file for file in found if file.is_file()]
+def _columns(results: list[Result], reductions: list[str], count: int) -> Iterator[list[Any]]:
+    yield from (reductions, [result.risk for result in results], [result.status for result in results])
+    for number in range(1, count):
+        others = [result.alternatives[number : number + 1] for result in results]
+        yield [other[0].text if other else None for other in others]
+        yield [other[0].risk if other else None for other in others]

@@ -19,6 +19,7 @@ from lm.base.threads import core_limit, usable_cores
 from lm.errors import InputError
 from reducer.formats import output
 from reducer.formats.block import Block, check_problems, log_skipped
+from reducer.formats.requests import RequestBlock
 from reducer.formats.sources import STANDARD_STREAM, TABLES, Source, find_sources
 from reducer.formats.table import one_table
 from reducer.jobs import workers
@@ -32,6 +33,7 @@ BATCH_CHARS = 80_000
 LARGE_CHARS = 500_000
 PROGRESS_AFTER_SECONDS = 2
 _FLAGS = [status for status in STATUSES if status != "ok"]
+_UNITS = {"max_chars": "in characters", "max_words": "in words", "ratio": "as a ratio"}
 
 
 @dataclass(frozen=True)
@@ -42,23 +44,29 @@ class Summary:
 
     @property
     def flagged(self) -> bool:
-        return any(self.counts[kind] for kind in (*_FLAGS, "skipped"))
+        return any(self.counts[kind] for kind in (*_FLAGS, "skipped", "errors"))
 
     def __str__(self) -> str:
+        parts = self.findings()
+        if skipped := self.counts["skipped"]:
+            parts.append(f"{counted(skipped, 'bad record')} skipped")
+        if errors := self.counts["errors"]:
+            parts.append(f"{counted(errors, 'bad request')} answered")
+        if self.resumed_after:
+            parts.append(f"resumed after {counted(self.resumed_after, 'record')}")
+        return f"{', '.join(parts)}, {self.seconds:.1f} s"
+
+    def findings(self) -> list[str]:
         counts = self.counts
-        parts = [_count(counts["records"], "record"), _count(counts["sentences"], "sentence")]
+        parts = [counted(counts["records"], "record"), counted(counts["sentences"], "sentence")]
         if counts["cues"] == counts["records"] > 0:
-            parts = [_count(counts["files"], "file")] * bool(counts["files"]) + [_count(counts["cues"], "cue")]
+            parts = [counted(counts["files"], "file")] * bool(counts["files"]) + [counted(counts["cues"], "cue")]
             parts += [f"{counts[done]:,} {done}" for done in ("extended", "moved", "rewrapped") if counts[done]]
             parts.append(f"{counts['cut']:,} shortened")
+        parts += [f"{counted(counts[unit], 'limit')} {said}" for unit, said in _UNITS.items() if counts[unit]]
         if counts["characters"]:
             parts.append(f"{counts['characters_kept'] / counts['characters']:.0%} of characters kept")
-        parts += [f"{counts[status]:,} {status}" for status in _FLAGS if counts[status]]
-        if counts["skipped"]:
-            parts.append(f"{_count(counts['skipped'], 'bad record')} skipped")
-        if self.resumed_after:
-            parts.append(f"resumed after {_count(self.resumed_after, 'record')}")
-        return f"{', '.join(parts)}, {self.seconds:.1f} s"
+        return parts + [f"{counts[status]:,} {status}" for status in _FLAGS if counts[status]]
 
 
 class Outcome(NamedTuple):
@@ -80,13 +88,14 @@ class Work:
 
     def __call__(self, blocks: list[Block]) -> Outcome:
         problems: list[str] = []
-        batch = [(block, block.parse(problems.append)) for block in blocks]
+        batch = [(block, self.job.parse(block, problems.append)) for block in blocks]
         check_problems(problems, self.skip_bad)
         format = "jsonl" if self.output_format == "json" else self.output_format
         text, counts, notes, rows, encoding = self.job(batch, format)
         if self.output_format == "json":
             text = text.replace("\n", ",\n").removesuffix(",\n")
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
+        counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
         return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
 
 
@@ -201,6 +210,7 @@ def _open(
     resumable = output.is_file(path) and all(source.size is not None for source in sources)
     if resume and not resumable:
         raise InputError("--resume needs files to read (not a pipe) and a file to write (-o)")
+    convert = output.converter(path, job.added, sources)
     if path is None or not output.is_file(path):
         return output.streaming(path)
     signature = {
@@ -208,7 +218,7 @@ def _open(
         "options": _digest((job, reading_options)),
         "model or release": _digest(list(map(_stamp, model_files))),
     }
-    return output.drafting(path, signature, resumable=resumable, resume=resume)
+    return output.drafting(path, signature, resumable=resumable, resume=resume, convert=convert)
 
 
 @contextmanager
@@ -240,5 +250,5 @@ def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

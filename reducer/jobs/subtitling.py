@@ -148,10 +148,10 @@ class _FileWork:
 
 
 def _read(source: Source, encoding: str) -> SubtitleBlock:
-    reader, format, _, arrivals = open_source(source, "text", encoding)
-    if format not in SUBTITLES:
+    opened = open_source(source, "text", encoding)
+    if opened.format not in SUBTITLES:
         raise InputError(f"{source.name}: is not SRT, WebVTT or ASS subtitles")
-    return read_block(reader, arrivals)
+    return read_block(opened.reader, opened.arrivals)
 
 
 def _sources(paths: Sequence[str], input_format: str | None, skipping: str = "") -> list[tuple[Source, str]]:

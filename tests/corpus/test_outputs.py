@@ -86,11 +86,11 @@ def test_the_name_chooses_json(reduce):
 @pytest.mark.parametrize(
     "arguments",
     [
-        *(["a.csv", "-o", f"out.{suffix}"] for suffix in ("xlsx", "zst", "csv.zst", "tsv", "srt", "html", "tar.gz")),
+        *(["a.csv", "-o", f"out.{suffix}"] for suffix in ("xls", "xlsx.gz", "tar.zst", "tsv", "srt", "html", "tar.gz")),
         ["a.txt", "-o", "out.csv"],
         ["a.txt", "-o", "out.arpa"],
         ["a.csv", "--format", "text", "-o", "out.jsonl"],
-        ["train-lm", "a.txt", "-o", "out.arpa.zst"],
+        ["train-lm", "a.txt", "-o", "out.parquet"],
     ],
 )
 def test_a_name_that_would_lie_is_refused(refusal, arguments):
