@@ -10,13 +10,14 @@ from typing import Any
 from lm.base.files import writing
 from lm.base.threads import core_limit
 from lm.errors import InputError
-from reducer.formats.block import refuse
 from reducer.formats.output import check_not_input
 from reducer.formats.sources import Source, find_sources
 from reducer.formats.word.document import open_document
 from reducer.formats.word.writing import track_changes
 from reducer.jobs.reducing import Reducing
 from reducer.jobs.running import Summary
+from reducer.prose.styled import STYLED
+from reducer.subtitles.cues import Screen
 
 
 def track(
@@ -36,12 +37,13 @@ def track(
         # Word does not open a template, or a document with macros, under another kind's name.
         if (suffix := document.package.suffix) != Path(output).suffix.lower():
             raise InputError(f"{output}: {source.name} is a {suffix} file; end the output's name with {suffix}")
-        block, context = document.block(), copy_context()
+        lengths, context = [job.limits | {"lines": job.lines}], copy_context()
         context.run(core_limit.set, jobs)
-        [[result]] = context.run(job._reduce, [(block, block.parse(refuse))], job.lengths(), "text")
+        [[result]] = context.run(job.reducer().versions, [document.text], lengths, format=[STYLED])
         track_changes(document, result)
         document.package.save(stream)
-    counts = Counter(result.statuses, records=1, sentences=len(result.statuses))
+    counts = Counter(result.statuses)
+    counts.update(records=1, sentences=counts.total())
     counts.update(characters=len(document.text), characters_kept=len(result.text))
     return Summary(counts, time.perf_counter() - started, 0)
 
@@ -52,8 +54,10 @@ def _check_options(job: Reducing, output: str, rest: dict[str, Any]) -> None:
         "--alternatives": job.limits.get("alternatives", 1) > 1,
         "--report": job.reports,
         "--field": rest.get("field", "text") != "text",
+        "--limit-field": job.limit_field,
         "--resume": rest.get("resume"),
         "--scheduler": rest.get("scheduler"),
+        **{f"--{name.replace('_', '-')}": name in job.limits for name in vars(Screen())},
     }
     for option in filter(given.get, given):
         raise InputError(f"{output}: {option} does not apply to a Word document with tracked changes; leave it out")

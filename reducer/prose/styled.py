@@ -1,7 +1,7 @@
 """The prose of a text whose markup is not among its characters, as in a word processor's file."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import chain
@@ -48,11 +48,21 @@ class Passage(NamedTuple):
     is_caption: bool
     list_level: int | None
 
+    def removable(self, start: int, end: int) -> tuple[int, int] | None:
+        """A stretch of the text without the paragraph's end, unless it has something that no cut may take."""
+        first = bisect_left(self.parts, start - self.start, key=lambda part: part.end)
+        last = bisect_left(self.parts, end - self.start + (end >= self.end), key=lambda part: part.start)
+        stays = any(part.role in (Role.HELD, Role.OBJECT, Role.NOTE) for part in self.parts[first:last])
+        return None if stays else (start, min(end, self.end))
+
 
 class StyledText(str):
     """A line for each paragraph. It takes its markup along through all that handles records as strings."""
 
     passages: Sequence[Passage] = ()
+
+    def passage_at(self, place: int) -> Passage:
+        return self.passages[bisect_right(self.passages, place, key=lambda passage: passage.start) - 1]
 
 
 def read_styled(source: str) -> list[Prose]:
@@ -71,7 +81,8 @@ def _read(source: str, passage: Passage) -> Iterator[Prose]:
     spans = _merged(text, spans)
     ends = [span.end for span in spans]
     for prose in chain.from_iterable(read_line(flat, *line.span()) for line in _LINE.finditer(flat)):
-        own = [span for _, span in prose.spans]
+        # A tab that a cut moved to another space could land in what is held.
+        own = [span._replace(kind=min(span.kind, Kind.BREAK_TAG)) if spans else span for _, span in prose.spans]
         for number in range(bisect_right(ends, prose.start), len(spans)):
             if (span := spans[number]).start >= prose.end:
                 break

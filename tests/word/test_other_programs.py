@@ -35,6 +35,7 @@ def article(reduce, sentences):
         paragraph.add_run(sentences[number][20:40]).bold = True
         paragraph.add_run(f"{sentences[number][40:]} {sentences[number + 1]}")
     document.add_comment(paragraph.runs[1], "Xem lại.", author="Lan")
+    document.add_paragraph("Bảng 1", "Caption")
     document.add_table(1, 1).cell(0, 0).text = sentences[24]
     document.add_picture(str(PICTURE))
     document.sections[0].header.paragraphs[0].text = sentences[25]

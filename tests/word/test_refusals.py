@@ -67,6 +67,11 @@ def test_a_damaged_package(refused, changes, cause):
     assert cause in refused()
 
 
+def test_an_index_that_points_outside(refused):
+    Path("in.docx").write_bytes(Path("in.docx").read_bytes()[:-6] + b"\xff\xff\0\0\0\0")
+    assert "in.docx: is damaged" in refused()
+
+
 def test_damage_in_a_part_that_is_only_copied(refused):
     repack({"word/media/a.png": b"picture"}, zipfile.ZIP_STORED)
     Path("in.docx").write_bytes(Path("in.docx").read_bytes().replace(b"picture", b"pictuRe"))

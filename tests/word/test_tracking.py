@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import pytest
 
+from reducer.formats.reading import read_texts
 from tests.word.samples import (
     THEIRS,
     TYPES,
@@ -102,7 +103,9 @@ def decorated(text, chance, ids):
     wrappers = [
         lambda own: f'<w:hyperlink w:anchor="a">{run(own)}</w:hyperlink>',
         lambda own: f'<w:smartTag w:element="place">{run(own)}</w:smartTag>',
-        lambda own: f'<w:sdt><w:sdtPr><w:tag w:val="goog_rdk_0"/></w:sdtPr><w:sdtContent>{run(own)}</w:sdtContent></w:sdt>',
+        lambda own: (
+            f'<w:sdt><w:sdtPr><w:tag w:val="goog_rdk_0"/></w:sdtPr><w:sdtContent>{run(own)}</w:sdtContent></w:sdt>'
+        ),
         lambda own: f"<w:sdt><w:sdtPr><w:date/></w:sdtPr><w:sdtContent>{run(own, held)}</w:sdtContent></w:sdt>",
         lambda own: f'<w:fldSimple w:instr="REF a">{run(own, held)}</w:fldSimple>',
         lambda own: field_start("PAGEREF a") + run(own, held) + field_mark("end"),
@@ -114,6 +117,7 @@ def decorated(text, chance, ids):
         lambda own: f'<w:bookmarkStart w:id="{(n := next(ids))}" w:name="b{n}"/>{run(own)}<w:bookmarkEnd w:id="{n}"/>',
         lambda own: run(own) + run("ẩn", held + "<w:vanish/>"),
         lambda own: run(own) + NOTE,
+        lambda own: run(own) + "<m:oMath><m:r><m:t>x=1</m:t></m:r></m:oMath>",
         lambda own: run(own) + PICTURE,
         lambda own: run(own) + '<w:r><w:sym w:font="Symbol" w:char="F061"/></w:r>',
         lambda own: run(own) + f'<w:r><w:rPr>{held}</w:rPr><w:br w:type="page"/></w:r>',
@@ -128,7 +132,7 @@ def decorated(text, chance, ids):
 
 
 @pytest.mark.parametrize("limit", [*LIMITS, (*DOCUMENT, "300"), ("--per", "document", "--ratio", "0.3")])
-def test_only_prose_is_cut(track, sentences, limit, seed=2):
+def test_only_prose_is_cut(track, sentences, limit, seed=20):
     chance, ids = random.Random(seed), iter(range(1, 10**6))
     texts = [chance.choice(["", "", "", "1. "]) + " ".join(chance.sample(sentences, 2)) for _ in range(80)]
     write("in.docx", *[paragraph(decorated(text, chance, ids)) for text in texts])
@@ -222,9 +226,10 @@ def test_each_doubtful_sentence_has_a_comment_on_its_riskiest_cut(reduce, track,
     assert len(set(ids)) == len(doubted) + bool(others)
 
 
-def test_no_cut_changes_no_part(track):
-    write("in.docx", paragraph(LONG), styles=STYLES)
-    track("--ratio", "1")
+@pytest.mark.parametrize(("text", "ratio"), [(LONG, "1"), ("", "0.5")])
+def test_no_cut_changes_no_part(track, text, ratio):
+    write("in.docx", paragraph(text), styles=STYLES)
+    track("--ratio", ratio)
     assert parts("out.docx") == parts("in.docx")
 
 
@@ -238,7 +243,7 @@ def test_our_own_output_is_read_as_accepted_and_cut_further(reduce, track, sente
 
 
 def test_one_limit_for_the_document_deletes_paragraphs_and_keeps_headings(track, sentences):
-    headings = [paragraph(LONG[:-1], style=style) for style in ("Tit", "Muc")]
+    headings = [paragraph("Cây cầu đã sửa xong.", style=style) for style in ("Tit", "Muc")]
     prose = list(map(paragraph, sentences[:30]))
     write("in.docx", headings[0], *prose[:15], headings[1], *prose[15:], table(LONG * 9), paragraph(), styles=STYLES)
     after = track(*DOCUMENT, "80")
@@ -246,6 +251,14 @@ def test_one_limit_for_the_document_deletes_paragraphs_and_keeps_headings(track,
     assert cell == LONG * 9 and 40 < len(" ".join(lines).split()) <= 80
     assert len(after.xpath("//p[pPr/rPr/del]")) == 32 - len(lines) > 10
     assert not after.xpath("//p[pPr/rPr/del][r/t[text()] or pPr/pStyle]")
+
+
+def test_one_limit_spares_notes_and_captions_and_takes_markers_and_line_breaks(track, sentences):
+    lines = paragraph("\n".join(f"{number}. {text}" for number, text in enumerate(sentences[:20], 1)))
+    write("in.docx", lines, paragraph(LONG, NOTE), paragraph(LONG, style="Caption"))
+    *others, noted, caption = filter(None, accepted(track(*DOCUMENT, "40")).splitlines())
+    assert caption == LONG and len(noted.split()) > 2 and len(" ".join([*others, noted]).split()) <= 40
+    assert all(re.fullmatch(r"\d+\. \S.*", line) for line in others)
 
 
 def test_a_mark_stays_with_a_picture_or_a_section(track, sentences):
@@ -256,6 +269,17 @@ def test_a_mark_stays_with_a_picture_or_a_section(track, sentences):
     assert len(accepted(after).splitlines()) < 9 and not after.xpath("//pPr/rPr/del")
 
 
-def test_a_template_keeps_its_kind(refusal):
-    write("in.docx", paragraph(LONG), content_type=f"{TYPES}.template.main+xml")
-    assert "end the output's name with .dotx" in refusal("in.docx", "-o", "out.docx")
+@pytest.mark.parametrize(
+    ("suffix", "kind"), [("dotx", f"{TYPES}.template"), ("docm", "application/vnd.ms-word.document.macroEnabled")]
+)
+def test_a_template_or_a_file_with_macros_keeps_its_kind(track, refusal, suffix, kind):
+    write(f"in.{suffix}", paragraph(LONG), content_type=f"{kind}.main+xml")
+    assert deleted(track(*TIGHT, source=f"in.{suffix}", output=f"out.{suffix}"))
+    assert f"end the output's name with .{suffix}" in refusal(f"in.{suffix}", "-o", "out.docx")
+
+
+def test_other_commands_read_the_paragraphs(reduce, refusal):
+    write("in.docx", paragraph(LONG), paragraph(), table(LONG))
+    assert list(read_texts(["in.docx"])) == [LONG, LONG]
+    assert reduce("segment", "in.docx").stdout == reduce("segment", stdin=LONG).stdout * 2
+    assert "--format jsonl" in refusal("in.docx", "--alternatives", "2")

@@ -1,27 +1,16 @@
-"""An open document, and the record that it makes."""
+"""An open document, and its text."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reducer.formats.block import Parsed, Reject
 from reducer.formats.documents import MAX_DOCUMENT_CHARS
 from reducer.formats.sources import Source
-from reducer.formats.text import TextBlock
 from reducer.formats.word.markup import child
 from reducer.formats.word.package import Package
 from reducer.formats.word.paragraphs import read_paragraphs
 from reducer.formats.word.styles import Styles
-from reducer.prose.styled import LINE_BREAK, STYLED, Passage, StyledText
-
-
-class WordBlock(TextBlock):
-    def parse(self, reject: Reject) -> Parsed:
-        return Parsed([[text for _, text in self.items]], self.items)
-
-    def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
-        paragraphs = [line for text in reductions for line in text.split("\n") if line.strip()]
-        return "".join([f"{line}\n" for line in paragraphs]).replace(LINE_BREAK, "\n")
+from reducer.prose.styled import Passage, StyledText
 
 
 class Document:
@@ -42,9 +31,6 @@ class Document:
         if legacy := sum(paragraph.is_legacy for paragraph in self.paragraphs):
             note = "%s: %d paragraph(s) in a TCVN3 or VNI font are left whole; convert them to Unicode, as UniKey does"
             logging.getLogger(__name__).warning(note, package.name, legacy)
-
-    def block(self) -> WordBlock:
-        return WordBlock(len(self.text), [(STYLED, self.text)], followed=False)
 
 
 @contextmanager

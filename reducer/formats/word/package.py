@@ -44,6 +44,8 @@ class Package:
             self.refuse(_LOCKED)
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
             self.refuse(_NOT_WORD)
+        if any(member.header_offset < 0 for member in members):
+            self.refuse("is damaged: its index points outside it")
         self._members = {_key(member.filename): member for member in members}
         self._trees: dict[str, Element] = {}
         self._edited: dict[str, str] = {}  # each key with its name

@@ -42,7 +42,7 @@ def track_changes(document: Document, result: Result) -> None:
 def _by_paragraph(document: Document, result: Result) -> Iterator[_Reduced]:
     sentences, cuts, start = result.sentences, result.cuts, 0
     starts = [sentence.start for sentence in sentences]
-    for paragraph, line in zip(document.paragraphs, result.text.split("\n"), strict=False):
+    for paragraph, line in zip(document.paragraphs, result.text.split("\n") if document.text else (), strict=True):
         end = start + len(paragraph.text)
         own = sentences[bisect_left(starts, start) : bisect_left(starts, end)]
         inside = [
