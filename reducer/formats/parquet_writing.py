@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -69,7 +70,7 @@ def _extend(
     new = [pa.field(name, _TYPES[kind]) for name, kind in added.items()]
     schema = pa.schema([*old, *new], _metadata(old.metadata or {}, added))
     rows = chain.from_iterable(map(msgspec.json.decode, draft))
-    with pq.ParquetWriter(stream, schema, compression=codec) as file:
+    with _writable("the input"), pq.ParquetWriter(stream, schema, compression=codec) as file:
         for table in chain.from_iterable(map(_groups, sources)):
             own = list(islice(rows, len(table)))
             if len(own) < len(table):
@@ -98,7 +99,16 @@ def _groups(source: Source) -> Iterator[pa.Table]:
 
 
 def _only(table: pa.Table, rows: list[Any]) -> pa.Table:
-    return table.filter(pa.array([row is not None for row in rows]))
+    mask = np.array([row is not None for row in rows])
+
+    def filtered(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+        try:
+            return column.filter(mask)
+        except pa.ArrowNotImplementedError:  # as for string_view, which can only be sliced
+            whole, runs = column.combine_chunks(), np.flatnonzero(np.diff(mask, prepend=False, append=False))
+            return pa.concat_arrays([whole[:0], *(whole[start:end] for start, end in runs.reshape(-1, 2).tolist())])
+
+    return pa.Table.from_arrays(list(map(filtered, table.columns)), schema=table.schema)
 
 
 def _metadata(metadata: dict[bytes, bytes], added: Mapping[str, type]) -> dict[bytes, bytes]:
@@ -117,20 +127,20 @@ def _from_records(added: Mapping[str, type], draft: IO[bytes], stream: IO[bytes]
     fields: dict[str, pa.Schema] = {}
     for records in _records(draft):
         for name in dict.fromkeys(chain.from_iterable(records)):
-            with _one_type(name):
+            with _writable(f"the field {name!r}"):
                 own = pa.schema({name: pa.array([record.get(name) for record in records]).type})
                 fields[name] = pa.unify_schemas([fields.get(name, own), own], promote_options="permissive")
     for name, kind in added.items():
         if name not in fields or fields[name].types == [pa.null()]:
             fields[name] = pa.schema({name: _TYPES[kind]})
     schema = pa.schema([each.field(0) for each in fields.values()])
-    with _one_type(None):
+    with _writable("a field"):
         file = pq.ParquetWriter(stream, schema, compression="ZSTD")
     with file:
         for records in _records(draft):
             columns = []
             for field in schema:
-                with _one_type(field.name):
+                with _writable(f"the field {field.name!r}"):
                     columns.append(pa.array([record.get(field.name) for record in records], field.type))
             file.write_table(pa.Table.from_arrays(columns, schema=schema))
 
@@ -142,9 +152,8 @@ def _records(draft: IO[bytes]) -> Iterator[list[dict[str, Any]]]:
 
 
 @contextmanager
-def _one_type(name: str | None) -> Iterator[None]:
+def _writable(what: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError, UnicodeError) as error:
-        field = f"the field {name!r}" if name else "a field"
-        raise InputError(f"no Parquet column can hold all the values of {field} ({error!s:.200})") from error
+        raise InputError(f"Parquet cannot hold all the values of {what} ({error!s:.200})") from error
