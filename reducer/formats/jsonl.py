@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.formats.block import Block, Parsed, Records, Reject, field_advice, to_json, unused_name
+from reducer.formats.block import Block, Columns, Parsed, Records, Reject, field_advice, to_json, unused_name
 from reducer.formats.decoding import CHUNK_BYTES
 from reducer.formats.json_values import read_values
 
-_from_json = json.JSONDecoder(strict=False).decode  # not strict: a bare tab in a string is harmless
+_decoder = json.JSONDecoder(strict=False)  # not strict: a bare tab in a string is harmless
 
 
 @dataclass
@@ -41,8 +41,18 @@ class JsonBlock(Records):
             lines.append(extended(line, record, addition))
         return "".join(lines)
 
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
+        """The same as `as_jsonl` writes, but encoded by column, which takes a third of the time."""
+        text_field, names = self.fields[0], columns.keys()
+        if not all([record[text_field] is not None and names.isdisjoint(record) for _, _, record in parsed.records]):
+            return super().with_columns(parsed, columns, format)
+        template = "%s" + "".join(f", {to_json(name)}: %s" for name in columns) + "}\n"
+        heads = [line.strip()[:-1] for _, line, _ in parsed.records]
+        return "".join([template % row for row in zip(heads, *map(_each_as_json, columns.values()), strict=False)])
+
     def numbered(self, parsed: Parsed, names: Sequence[str]) -> Iterable[tuple[str, str]]:
-        records = [record for _, _, record in parsed.records]
+        ours = frozenset(names)
+        records = [record for _, _, record in parsed.records if not ours.isdisjoint(record)]
         return [(name, unused_name(name, each.__contains__)) for name in names for each in records if name in each]
 
     def _checked(self, line: str) -> dict[str, Any]:
@@ -52,9 +62,11 @@ class JsonBlock(Records):
                 found = to_json(list(record))[1:-1]
                 raise ValueError(f"no field {field!r} (it has {found:.200}); {field_advice(self.fields)}")
             value = record[field]
+            if type(value) is str:
+                continue
             if value is None or value != value:  # Python writes a missing value of pandas as NaN
                 record[field] = None
-            elif not isinstance(value, str) and not (self.lists and is_list_of_texts(value)):
+            elif not (self.lists and is_list_of_texts(value)):
                 raise ValueError(f"field {field!r} holds {to_json(value):.40}, which is not text")
         return record
 
@@ -62,7 +74,9 @@ class JsonBlock(Records):
 def read_object(line: str) -> dict[str, Any]:
     """Raises ValueError, with the cause, for a line that is not one."""
     try:
-        record = _from_json(line)
+        record, end = _decoder.raw_decode(line) if line[:1] == "{" else (None, 0)  # twice as quick on a short line
+        if not end or line[end:].strip(" \t\r\n"):
+            record = _decoder.decode(line)
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
         raise ValueError(f"not valid JSON ({cause}); each line must be one whole object") from error
@@ -78,6 +92,10 @@ def extended(line: str, record: dict[str, Any], addition: dict[str, Any]) -> str
     if not record.keys().isdisjoint(addition):
         addition = {unused_name(name, record.__contains__): value for name, value in addition.items()}
     return f"{line.strip()[:-1]}, {to_json(addition)[1:]}\n"
+
+
+def _each_as_json(values: Sequence[Any]) -> Iterable[str]:
+    return map(to_json, values) if str in set(map(type, values)) else to_json(values)[1:-1].split(", ")
 
 
 def is_list_of_texts(value: object) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
@@ -42,11 +43,14 @@ def read_blocks(
     reader, marks = Lines(unwrap=unwrap), iter([mark])
 
     def block(items: list[Item]) -> TextBlock:
-        return TextBlock(sum([len(text) for _, text in items]), items, followed, next(marks, ""), joined)
+        size = sum([len(text) for _, text in items])
+        return TextBlock(size, items, followed, next(marks, ""), joined and unwrap)
 
     for lines in arrivals:
         if not lines:
             yield None
+        elif joined and not unwrap:  # no line is laid out again or joined to another, so its kind does not matter
+            yield TextBlock(sum(map(len, lines)), list(zip(repeat(LINE), lines)), followed, next(marks, ""))
         elif items := reader.feed(lines):
             yield block(items)
     if items := reader.flush():

@@ -39,6 +39,7 @@ class Job(ABC):
     keeps_shape = False  # it writes text with its lines and markup
     keeps_bytes = False  # it writes text as it came, so with its byte-order mark
     limit_field: str | None = None
+    batch_chars = 80_000
     threaded = False  # it does so little in Python that sending a batch to a process would cost more than the GIL
 
     @property

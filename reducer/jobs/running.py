@@ -28,7 +28,6 @@ from reducer.jobs.planning import chosen_format, read_input
 from reducer.result import STATUSES
 from reducer.views import page
 
-BATCH_CHARS = 80_000
 # Unless a number of jobs is given, only input beyond this is worth starting workers for.
 LARGE_CHARS = 500_000
 PROGRESS_AFTER_SECONDS = 2
@@ -137,7 +136,7 @@ def run(
         frame = ("[\n", "\n]\n", ",\n") if format == "json" else (*job.frame(), "")
         head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
         said: set[str] = set()
-        with closing(_outcomes(work, islice(_batches(blocks), sink.batches, None), jobs, scheduler)) as outcomes:
+        with closing(_outcomes(work, islice(_batches(blocks, job.batch_chars), sink.batches, None), jobs, scheduler)) as outcomes:
             for data, counts, problems, notes, rows in outcomes:
                 if report is not None:
                     report += rows
@@ -164,7 +163,7 @@ def _small_enough_for_a_page(blocks: Iterable[Block | None]) -> Iterator[Block |
     return iter(read)
 
 
-def _batches(blocks: Iterable[Block | None]) -> Iterator[list[Block] | None]:
+def _batches(blocks: Iterable[Block | None], chars: int) -> Iterator[list[Block] | None]:
     """Files always give the same batches, which resuming relies on. A pause (None) ends a batch early."""
     batch: list[Block] = []
     size = 0
@@ -172,7 +171,7 @@ def _batches(blocks: Iterable[Block | None]) -> Iterator[list[Block] | None]:
         if block:
             batch.append(block)
             size += block.size
-        if batch and (block is None or size >= BATCH_CHARS):
+        if batch and (block is None or size >= chars):
             yield batch
             batch, size = [], 0
         if block is None:
@@ -192,7 +191,7 @@ def _outcomes(
     on_gpu = work.job.on_gpu  # which one process keeps busy, and which does not survive a fork
     count, done = jobs or (1 if on_gpu else usable_cores()), 0
     for batch in filter(None, batches):
-        if count > 1 and done >= (BATCH_CHARS if jobs else LARGE_CHARS):
+        if count > 1 and done >= (work.job.batch_chars if jobs else LARGE_CHARS):
             spread = workers.on_threads if work.job.threaded else partial(workers.in_processes, may_fork=not on_gpu)
             yield from spread(work, chain([batch], batches), count)
             return

@@ -33,6 +33,7 @@ class Scoring(Job):
     segmented: bool = False
     lines: bool = False
     format: str | None = None
+    batch_chars = int(os.environ.get("BC", 300_000))
 
     @property
     def keeps_bytes(self) -> bool:  # type: ignore[override]
