@@ -7,20 +7,19 @@ ARTICLES has at least 200,000 records with a raw `title` and `sapo`. Linux only,
 
 import argparse
 import csv
-import json
 import logging
 import os
 import re
 import shutil
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 from types import SimpleNamespace
 
 import torch
-from corpus import command, seconds
+from corpus import command, seconds, write
 from rouge_score.rouge_scorer import RougeScorer
 
 from lm.model import LanguageModel
@@ -43,13 +42,6 @@ from reducer.training.examples import parse_marked
 SPOKEN = Path(__file__).resolve().parent.parent / "labels" / "spoken.txt"
 # Given a size, writes its input into the current folder, and returns the command's arguments and the API's call.
 Job = Callable[[int], tuple[str, Callable[[], object] | None]]
-
-
-def write(name: str, lines: Iterable[object]) -> None:
-    with open(name, "w", encoding="utf-8") as stream:
-        stream.writelines(
-            (line if isinstance(line, str) else json.dumps(line, ensure_ascii=False)) + "\n" for line in lines
-        )
 
 
 def jobs(articles: list[tuple[str, ...]], network: str) -> dict[str, tuple[int, Job]]:
@@ -200,7 +192,7 @@ def measure(job: Job, size: int) -> tuple[float, float, float]:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         arguments, call = job(size)
-        in_command, peak = command(*arguments.split()) if arguments else (0, 0)
+        in_command, _, peak = command(*arguments.split()) if arguments else (0, 0, 0)
         clear()
         return in_command, seconds(call) if call else 0, peak
 

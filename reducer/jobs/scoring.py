@@ -33,7 +33,7 @@ class Scoring(Job):
     segmented: bool = False
     lines: bool = False
     format: str | None = None
-    batch_chars = int(os.environ.get("BC", 300_000))
+    batch_chars = 300_000  # it is quick, so what each batch costs would show
 
     @property
     def keeps_bytes(self) -> bool:  # type: ignore[override]
