@@ -56,8 +56,8 @@ class Lexicon:
         text = code_units("\0".join(texts), "surrogatepass")
         ids, ends = np.empty(len(text) // 2, np.int32), np.empty(len(text) // 2 + len(texts), np.int64)
         bounds = np.zeros(len(texts) + 1, np.int64)
-        if look_up_words(text, self.slots, by_line, ids, ends, bounds) <= len(text) - PADDING and texts:
-            return self.look_up([each.replace("\0", " ") for each in texts], by_line=by_line)  # one ended early
+        if texts and not look_up_words(text, self.slots, by_line, ids, ends, bounds):
+            return self.look_up([each.replace("\0", " ") for each in texts], by_line=by_line)
         ends = ends[: bounds[-1]]
         return ids[: ends.max(initial=0)], ends, bounds
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from native.jit import kernel, step
+from native.ngram.bits import prefetch
 
 # A phrase's key is a polynomial in its syllables' keys, so it does not depend on how they are grouped into words.
 BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -23,7 +24,8 @@ def _slot(table: np.ndarray, key: np.uint64) -> np.uint64:
     """A slot holds the key's top 40 bits and the value plus one, so that a look-up touches one cache line."""
     mask = np.uint64(len(table) - 1)
     slot = key & mask
-    while table[slot] and (table[slot] ^ key) > _VALUE_MASK:
+    # One test for "neither free nor this key's", so that a hit and a miss take the same branch.
+    while min(table[slot] << np.uint64(40), table[slot] ^ key) > _VALUE_MASK:
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -32,6 +34,12 @@ def _slot(table: np.ndarray, key: np.uint64) -> np.uint64:
 def find(table: np.ndarray, key: np.uint64) -> np.int64:
     """The key's value, or -1."""
     return np.int64(table[_slot(table, key)] & _VALUE_MASK) - 1
+
+
+@step
+def expect(table: np.ndarray, key: np.uint64) -> None:
+    """Start to fetch what `find` will read."""
+    prefetch(table, key & np.uint64(len(table) - 1))
 
 
 @kernel

@@ -25,6 +25,12 @@ _LONGEST_COMMENT, _MOST_COMMENTS = 1 << 16, 1000
 _MISSING_UNKNOWN = (-100.0, 0.0)  # what KenLM gives `<unk>` in a model that lacks it
 _COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,10})")
 _FIELD = re.compile(rb"[^\0\t\r ]+")
+# What a file that is not ARPA may open with, and the next step. IRSTLM's text forms look like ARPA, with other numbers.
+_MIX_UPS = {
+    re.compile(rb"\xff\xfe|\xfe\xff"): "is in UTF-16, and an ARPA file must be in UTF-8",
+    re.compile(rb"[iq]ARPA\b|Q?blmt"): "is in IRSTLM's own format, not ARPA; convert it with compile-lm --text=yes",
+    re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"): "is compressed, but its name lacks the suffix, such as .gz",
+}
 _FAULTS = {
     parsing.BAD_PROBABILITY: "expected a log10 probability, zero or less, at the start of the line",
     parsing.TOO_FEW_WORDS: "too few words for a {order}-gram",
@@ -72,11 +78,14 @@ class _Reader:
         return Contents(b" ".join([b"<unk>", *list(unigrams)[1:], b""]), counts, tables)
 
     def _header(self) -> list[int]:
+        opened = False
         for _ in range(_MOST_COMMENTS):  # toolkits put their comments first
             self._line += 1
             line = self._stream.readline(_LONGEST_COMMENT).removeprefix(codecs.BOM_UTF8)
-            if self._line == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise InputError(f"{self._path}: is in UTF-16, and an ARPA file must be in UTF-8")
+            for opening, cause in _MIX_UPS.items():
+                if not opened and opening.match(line):
+                    raise InputError(f"{self._path}: {cause}")
+            opened = opened or bool(line.strip())
             if line.strip() == b"\\data\\":
                 break
         else:
@@ -94,7 +103,8 @@ class _Reader:
     def _unigrams(self, count: int) -> dict[bytes, tuple[float, float]]:
         """The weights of each word, the unknown word first and spelled as in the file."""
         self._heading("\\1-grams:")
-        unigrams = {}
+        unigrams: dict[bytes, tuple[float, float]] = {}
+        listed = 0
         for line in self._section_lines():
             fields = _FIELD.findall(line)
             prob, backoff = _number(fields[0]), _number(fields[2]) if len(fields) > 2 else 0.0
@@ -104,10 +114,11 @@ class _Reader:
                 raise self._fault(parsing.TOO_FEW_WORDS, 1)
             if len(fields) > 3 or not backoff < math.inf:
                 raise self._fault(parsing.BAD_ENDING, 1)
-            if fields[1] in unigrams:
-                raise self._error(f"the 1-gram {fields[1].decode(errors='replace')!r} is listed twice")
-            unigrams[fields[1]] = prob, backoff
-        self._check_count(1, len(unigrams), count)
+            # As in KenLM, a word that is listed twice has its first weights, but the unknown word has its last.
+            if fields[1] not in unigrams or fields[1] in (b"<unk>", b"<UNK>"):
+                unigrams[fields[1]] = prob, backoff
+            listed += 1
+        self._check_count(1, listed, count)
         unknown = b"<UNK>" if b"<UNK>" in unigrams and b"<unk>" not in unigrams else b"<unk>"
         return {unknown: _MISSING_UNKNOWN} | unigrams
 

@@ -4,17 +4,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
 from native.jit import step
+from native.pointers import intrinsic
 
 EACH_BYTE = np.uint64(0x0101010101010101)
-_EACH_PAIR = np.uint64(0x0001000100010001)
+SPAN = 64  # items that `marks_between` reads
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
-
-# Callers leave out an intrinsic's first argument, which its type hints do not allow for.
-intrinsic: Any = extending.intrinsic
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -30,6 +28,12 @@ def load_eight(typing: Any, array: Any, index: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=1)
 
     return types.uint64(array, types.int64), build
+
+
+@intrinsic
+def item_bytes(typing: Any, array: Any) -> Any:
+    """`array.itemsize` as a constant, which the compiler can fold."""
+    return types.int64(array), lambda *_: _I64(array.dtype.bitwidth // 8)
 
 
 @intrinsic
@@ -54,13 +58,42 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def first_marked(typing: Any, marks: Any) -> Any:
-    """The place of the lowest byte that is not zero, or 8."""
+def marks_between(typing: Any, array: Any, index: Any, low: Any, high: Any) -> Any:
+    """A bit for each of `SPAN` unsigned items from `array[index]` on, set if it is from `low` to `high`."""
+    vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), SPAN)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.lshr(builder.cttz(args[0], ir.IntType(1)(0)), _I64(3))
+        def spread(value: Any) -> Any:
+            first = builder.insert_element(vector(None), builder.trunc(value, vector.element), _I32(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(_I32, SPAN)(None))
+
+        items = builder.load(builder.bitcast(_address(context, builder, signature, args), vector.as_pointer()), align=1)
+        above, room = builder.sub(items, spread(args[2])), spread(builder.sub(args[3], args[2]))
+        return builder.bitcast(builder.icmp_unsigned("<=", above, room), _I64)
+
+    return types.uint64(array, types.int64, types.int64, types.int64), build
+
+
+@intrinsic
+def lowest_bit(typing: Any, marks: Any) -> Any:
+    """The place of the lowest bit that is set, or 64."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), build
+
+
+@intrinsic
+def folded_product(typing: Any, one: Any, other: Any) -> Any:
+    """The upper half of the 128-bit product, xor the lower."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _I64)
+
+    return types.uint64(types.uint64, types.uint64), build
 
 
 @intrinsic
@@ -83,6 +116,6 @@ def bytes_below(eight: np.uint64, limit: int) -> np.uint64:
 
 
 @step
-def pairs_below(eight: np.uint64, limit: int) -> np.uint64:
-    """Like `bytes_below`, for four 16-bit numbers. A mark is on the upper byte."""
-    return (eight - _EACH_PAIR * np.uint64(limit)) & ~eight & (_EACH_PAIR << np.uint64(15))
+def first_marked(marks: np.uint64) -> int:
+    """The place of the lowest byte that is not zero, or 8."""
+    return lowest_bit(marks) >> 3

@@ -11,7 +11,7 @@ from native.ngram.words import ARPA_SEPARATORS, NEWLINE, PADDING, SPACE, scan_wo
 FINE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_ENDING, UNLISTED_CONTEXT = range(6)
 
 _MINUS, _PLUS, _POINT, _ZERO, _E = b"-+.0e"
-_INF = int.from_bytes(b"inf", "little")
+_INF, _INFINITY, _LOWER_CASE = (int.from_bytes(word, "little") for word in (b"inf", b"infinity", b" " * 8))
 _POWERS = 10.0 ** np.arange(-64, 65)
 
 
@@ -35,8 +35,9 @@ def _number(text: np.ndarray, at: int) -> tuple[int, float]:
     """The end and the value of a decimal number; the value is NaN if there is none."""
     sign = -1.0 if text[at] == _MINUS else 1.0
     start = at + (text[at] == _MINUS or text[at] == _PLUS)
-    if np.int64(load_eight(text, start)) & 0xFFFFFF == _INF:
-        return start + 3, sign * np.inf
+    letters = np.int64(load_eight(text, start)) | _LOWER_CASE
+    if letters & 0xFFFFFF == _INF:
+        return start + (8 if letters == _INFINITY else 3), sign * np.inf
     at, value = _digits(text, start, 0.0)
     whole, decimals, exponent = at - start, 0, 0.0
     if text[at] == _POINT:

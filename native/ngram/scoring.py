@@ -4,7 +4,7 @@ import numpy as np
 
 from native.hashing import scramble
 from native.jit import kernel, step
-from native.ngram.bits import EACH_BYTE, bytes_below, choose, first_marked, prefetch
+from native.ngram.bits import SPAN, choose, lowest_bit, marks_between, prefetch
 from native.ngram.query import (
     ENTRY_WIDTH,
     FIRST_ENTRY,
@@ -12,54 +12,62 @@ from native.ngram.query import (
     GROUP,
     GROUPS,
     Tables,
-    entry_backoff,
-    entry_prob,
     extend_key,
     find,
     home_group,
     tag_of,
 )
 from native.ngram.words import UNKNOWN
+from native.pointers import pointer
 
-_BURST = 128
+_AHEAD = 24  # look-ups between asking for memory and reading it
 _MISSING, _UNSURE = -1, -2
 
 
 @step
-def _find_each(tables: Tables, order: int, hashes: np.ndarray, entries: np.ndarray, count: int) -> None:
-    """`find` for the first hashes, in bursts whose memory is fetched together.
+def _find_each(tables: Tables, order: int, keys: np.ndarray, count: int, entries: np.ndarray, weights: np.ndarray) -> None:
+    """`find` for the first keys, which it scrambles. `weights` gets two for each, which mean nothing for a miss.
 
-    Most are settled by the first matching tag of two groups, without a branch for the processor to guess wrongly.
+    Three look-ups are under way at once, each a stage on, so that none waits for memory. Most are settled by the first
+    tag that matches or is free, without a branch for the processor to guess wrongly.
     """
     row = order - 2
-    first_group, groups = tables.layout[row, FIRST_GROUP], tables.layout[row, GROUPS]
+    first_slot, groups = tables.layout[row, FIRST_GROUP] * GROUP, tables.layout[row, GROUPS]
     first_entry, width = tables.layout[row, FIRST_ENTRY], tables.layout[row, ENTRY_WIDTH]
-    for start in range(0, count, _BURST):
-        burst = range(np.uint64(start), np.uint64(min(start + _BURST, count)))
-        for i in burst:
-            prefetch(tables.tags, first_group + home_group(hashes[i], groups))
-        for i in burst:
-            group, wanted = home_group(hashes[i], groups), tag_of(hashes[i]) * EACH_BYTE
-            tags = tables.tags[np.uint64(first_group + group)]
-            group += (bytes_below(tags ^ wanted, 1) == 0) & (tags >> np.uint64(56) != 0) & (group + 1 < groups)
-            tags = tables.tags[np.uint64(first_group + group)]
-            slot = first_marked(bytes_below(tags ^ wanted, 1))
-            unmatched = choose(tags >> np.uint64(56) != 0, _UNSURE, _MISSING)
-            entries[i] = choose(slot < GROUP, first_entry + (group * GROUP + slot) * width, unmatched)
-            prefetch(tables.entries, max(entries[i], 0))
-        for i in burst:
-            wrong = (entries[i] >= 0) & (tables.entries[np.uint64(max(entries[i], 0))] != np.uint32(hashes[i]))
-            if wrong | (entries[i] == _UNSURE):
-                entries[i] = find(tables, order, hashes[i])
+    tags, stored = tables.tags.view(np.uint8), pointer(tables.entries)
+    hashes, found, pairs = pointer(keys), pointer(entries), pointer(weights)
+    for i in range(count):
+        hashes[i] = scramble(hashes[i])
+        found[i] = home_group(hashes[i], groups) * GROUP
+    for lead in range(count + 2 * _AHEAD):
+        if lead < count:
+            prefetch(tags, first_slot + found[lead])
+            prefetch(tags, first_slot + found[lead] + SPAN - 1)
+        i = lead - _AHEAD
+        if 0 <= i < count:
+            slot, tag, entry = found[i], tag_of(hashes[i]), np.int64(_UNSURE)
+            if slot + SPAN <= groups * GROUP:
+                match = lowest_bit(marks_between(tags, first_slot + slot, tag, tag))
+                free = lowest_bit(marks_between(tags, first_slot + slot, 0, 0))
+                entry = choose(match < free, first_entry + (slot + match) * width, entry + (free < SPAN))
+            found[i] = entry
+            prefetch(tables.entries, max(entry, 0))
+            prefetch(tables.entries, max(entry, 0) + width - 1)
+        i -= _AHEAD
+        if i >= 0:
+            entry = found[i]
+            if choose(entry >= 0, np.int64(stored[max(entry, 0)] ^ np.uint32(hashes[i])), entry - _MISSING):
+                found[i] = entry = find(tables, order, hashes[i])
+            entry = max(entry, 0)
+            pairs[2 * i] = np.uint32(stored[entry + 1]).view(np.float32)
+            pairs[2 * i + 1] = np.uint32(stored[entry + width - 1]).view(np.float32)
 
 
 @kernel
 def first_missing(tables: Tables, order: int, keys: np.ndarray) -> int:
-    """The index of the first key that the tables lack, or -1."""
-    hashes, entries = np.empty_like(keys), np.empty(len(keys), np.int64)
-    for i in range(len(keys)):
-        hashes[i] = scramble(keys[i])
-    _find_each(tables, order, hashes, entries, len(keys))
+    """The index of the first key that the tables lack, or -1. The keys are overwritten."""
+    entries = np.empty(len(keys), np.int64)
+    _find_each(tables, order, keys, len(keys), entries, np.empty(2 * len(keys), np.float32))
     for i in range(len(keys)):
         if entries[i] < 0:
             return i
@@ -86,39 +94,38 @@ def score_sentences(
     continues = np.empty(size, np.bool_)
     # For the words whose context is in the model: their places, and what missing at the next order would cost.
     places, backoffs = np.empty(size, np.uint32), np.empty(size, np.float32)
-    hashes, entries = np.empty(size, np.uint64), np.empty(size, np.int64)
+    asked, entries, weights = np.empty(size, np.uint64), np.empty(size, np.int64), np.empty(2 * size, np.float32)
 
-    at = first = waiting = 0
+    at = waiting = np.uint64(0)
+    first, one = 0, np.uint64(1)  # unsigned indices are not tested for a sign
     for end in ends:
         for i in range(first - 1, end + 1):
-            word = start_id if i < first else end_id if i == end else ids[i]
+            word = np.uint32(start_id if i < first else end_id if i == end else ids[np.uint64(i)])
             words[at], keys[at], probs[at], continues[at] = word, word, tables.unigrams[word, 0], i < end
-            at += 1
+            at += one
             places[waiting], backoffs[waiting] = at, tables.unigrams[word, 1]
-            waiting += i < end
+            waiting += np.uint64(i < end)
         first = end
 
-    top = len(tables.layout) + 1
-    for order in range(2, top + 1):
+    for order in range(2, len(tables.layout) + 2):
         for i in range(order - 1, size):
             keys[np.uint64(i)] = extend_key(keys[np.uint64(i)], words[np.uint64(i - order + 1)])
-        for i in range(waiting):
-            hashes[i] = scramble(keys[places[i]])
-        _find_each(tables, order, hashes, entries, waiting)
-        asked, waiting = waiting, 0
-        for i in range(asked):
-            place, found, entry = places[i], entries[i] >= 0, max(entries[i], 0)
-            probs[place] = choose(found, entry_prob(tables.entries, entry), probs[place] + backoffs[i])
-            if order < top:
-                places[waiting], backoffs[waiting] = place + 1, entry_backoff(tables.entries, entry)
-                waiting += found & continues[place]
+        count, waiting = np.int64(waiting), np.uint64(0)
+        for i in range(count):
+            asked[i] = keys[places[i]]
+        _find_each(tables, order, asked, count, entries, weights)
+        for i in range(count):
+            place, found = places[i], entries[i] >= 0
+            probs[place] = choose(found, weights[2 * i], probs[place] + backoffs[i])
+            places[waiting], backoffs[waiting] = place + 1, weights[2 * i + 1]
+            waiting += np.uint64(found & continues[place])
 
-    at = 0
+    first = 0
     for sentence in range(len(ends)):
         stop = ends[sentence] + 2 * sentence + 2
         total, missing = 0.0, 0
-        for i in range(at + 1, stop):
-            total += probs[i]
-            missing += words[i] == UNKNOWN
+        for i in range(first + 1, stop):
+            total += probs[np.uint64(i)]
+            missing += words[np.uint64(i)] == UNKNOWN
         totals[sentence], unknown[sentence] = total, missing
-        at = stop
+        first = stop

@@ -1,43 +1,55 @@
 """Cutting text into words, and words into ids.
 
-Text is UTF-8 or UTF-16 code units, and ends with `PADDING` zeros, because it is read eight bytes at a time. Words are
+Text is UTF-8 or UTF-16 code units, and ends with `PADDING` zeros, because it is read many units at a time. Words are
 known by a 64-bit hash, as in KenLM. `slots` is their table: uint64 (a power of two, 2), a hash and its id plus one.
 `spellings` holds the words in order of id, each followed by a space; word `i` starts at `starts[i]`.
 """
 
 import numpy as np
 
-from native.hashing import scramble
 from native.jit import kernel, step
-from native.ngram.bits import bytes_below, first_marked, load_eight, pairs_below
+from native.ngram.bits import SPAN, folded_product, item_bytes, load_eight, lowest_bit, marks_between
 
-PADDING = 16
+PADDING = SPAN
 NEWLINE, SPACE = ord("\n"), ord(" ")
 # Sets of characters, as bit masks. ARPA files part words at the first, and users' text at the second.
 ARPA_SEPARATORS = sum(1 << byte for byte in b"\0\t\n\r ")
 TEXT_SEPARATORS = ARPA_SEPARATORS | sum(1 << byte for byte in b"\v\f")
 # The ids that lmplz gives the reserved words. Only `UNKNOWN` is the same in every model.
 UNKNOWN, START, END = range(3)
+_STRIDE = 32  # bytes that are hashed at once
+_MASKS = np.repeat(np.array([255, 0], np.uint8), _STRIDE)
+_SALTS = tuple(np.array([0xA0761D6478BD642F, 0xE7037ED1A0B428DB, 0x8EBC6AF09C88C6E3, 0x589965CC75374CC3], np.uint64))
 
 
 @step(forceinline=True)
-def scan_word(text: np.ndarray, at: int, separators: int) -> tuple[int, np.uint64]:
-    """Where the next separator is, and the hash of what comes before it."""
-    width, hashed = text.itemsize, np.uint64(0)
+def _hash_word(text: np.ndarray, start: int, stop: int) -> np.uint64:
+    """Nearly every word fits one stride, so that its length costs no branch."""
+    hashed, units = np.uint64(0), 8 // item_bytes(text)
     while True:
-        eight = load_eight(text, at)
-        size = first_marked(bytes_below(eight, SPACE + 1) if width == 1 else pairs_below(eight, SPACE + 1))
-        at += size >> (width - 1)
-        if size == 8:
-            hashed = scramble(hashed ^ eight)
-            continue
-        bits = np.uint64(8 * (size & -width))
-        control = np.int64((eight >> bits) & np.uint64(255))
-        hashed = scramble(hashed ^ (eight & ((np.uint64(1) << bits) - np.uint64(1))))
-        if (separators >> control) & 1:
-            return at, hashed
-        hashed = scramble(hashed + np.uint64(control))  # it belongs to the word
-        at += 1
+        mask = max(_STRIDE - (stop - start) * item_bytes(text), 0)
+        first = load_eight(text, start) & load_eight(_MASKS, mask)
+        second = load_eight(text, start + units) & load_eight(_MASKS, mask + 8)
+        third = load_eight(text, start + 2 * units) & load_eight(_MASKS, mask + 16)
+        fourth = load_eight(text, start + 3 * units) & load_eight(_MASKS, mask + 24)
+        hashed = folded_product(first ^ _SALTS[0], second ^ _SALTS[1] ^ hashed)
+        hashed = folded_product(third ^ _SALTS[2], fourth ^ _SALTS[3] ^ hashed)
+        start += 4 * units
+        if start >= stop:
+            return hashed
+
+
+@step(forceinline=True)
+def scan_word(text: np.ndarray, start: int, separators: int) -> tuple[int, np.uint64]:
+    """Where the next separator is, and the hash of what comes before it."""
+    stop = start
+    while True:
+        length = lowest_bit(marks_between(text, stop, 0, SPACE))
+        stop += length
+        if length < SPAN:
+            if (separators >> text[np.uint64(stop)]) & 1:
+                return stop, _hash_word(text, start, stop)
+            stop += 1
 
 
 @step(forceinline=True)
@@ -64,30 +76,37 @@ def index_words(spellings: np.ndarray, starts: np.ndarray, count: int, slots: np
 @kernel
 def look_up_words(
     text: np.ndarray, slots: np.ndarray, by_line: bool, ids: np.ndarray, ends: np.ndarray, bounds: np.ndarray
-) -> int:
+) -> bool:
     """Write each word's id, where each sentence's ids end, and from `bounds[1]` on where each text's sentences do.
 
     A NUL ends a text, which is one sentence; or `by_line`, one for each line with words, if there are any.
-    Returns the place reached.
+    Returns whether there were as many texts as `bounds` has room for.
     """
-    at = count = first = sentences = np.int64(0)
-    for number in range(1, len(bounds)):
-        while True:
-            stop, hashed = scan_word(text, at, TEXT_SEPARATORS)
-            if stop > at:
-                ids[np.uint64(count)] = max(np.int64(slots[slot_of(slots, hashed), 1]) - 1, UNKNOWN)
+    start = count = first = sentences = texts = np.int64(0)
+    last = len(text) - PADDING
+    for span in range(0, last + 1, SPAN):
+        marks = marks_between(text, span, 0, SPACE)
+        while marks:
+            stop = span + lowest_bit(marks)
+            marks &= marks - np.uint64(1)
+            separator = text[np.uint64(stop)]
+            if not (TEXT_SEPARATORS >> separator) & 1:
+                continue
+            if stop > start:
+                slot = slot_of(slots, _hash_word(text, start, stop))
+                ids[np.uint64(count)] = max(np.int64(slots[slot, 1]) - 1, UNKNOWN)
                 count += 1
-            at, separator = stop + 1, text[np.uint64(stop)]
-            if separator == 0:
-                break
-            if separator == NEWLINE and by_line and count > first:
-                ends[sentences] = first = count
-                sentences += 1
-        if count > first or sentences == bounds[number - 1]:
-            ends[sentences] = first = count
-            sentences += 1
-        bounds[number] = sentences
-    return at
+            start = stop + 1
+            if separator == 0 or (separator == NEWLINE and by_line):
+                if count > first or (separator == 0 and sentences == bounds[texts]):
+                    ends[sentences] = first = count
+                    sentences += 1
+                if separator == 0:
+                    texts += 1
+                    bounds[texts] = sentences
+                    if texts == len(bounds) - 1:
+                        return stop == last
+    return False
 
 
 @kernel

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from native.hashing import find
+from native.hashing import expect, find
 from native.jit import kernel, step
+from native.ngram.bits import lowest_bit, prefetch
+from native.pointers import pointer, pointers
 from native.simd import LANES, largest, load, maximum, splat, store
 from native.text.kinds import Units
 
@@ -16,10 +18,11 @@ WINDOW = 2 * REACH + 1
 # Added to a key: once for each unit of the n-gram, and once more for the row that any casing falls back on.
 PER_UNIT = np.uint64(0xD6E8FEB86659FD93)
 ANY_CASE = np.uint64(0xA0761D6478BD642F)
-# The first rows: an n-gram in title case (rows 0 to 2), an integer, then a unit's distances from the two ends.
-INTEGER_ROW = LONGEST
-EDGE_ROWS = LONGEST + 1
+# The first rows: zeros, an n-gram in title case (by its length), an integer, then a unit's distances from the two ends.
+INTEGER_ROW = LONGEST + 1
+EDGE_ROWS = LONGEST + 2
 FIXED_ROWS = EDGE_ROWS + (REACH + 1) ** 2
+PICKS = 2 * LONGEST + 2  # rows for each unit: two for each n-gram that ends there, the edges' and the integer's
 TAG_WIDTH = 2 * LANES
 
 
@@ -29,78 +32,102 @@ class Crf(NamedTuple):
     table: np.ndarray  # key -> row
     rows: np.ndarray  # [row, WINDOW * labels, padded to whole vectors]
     moves: np.ndarray  # [from label, to label]
+    arrivals: np.ndarray  # the same, transposed
 
 
-@step(forceinline=True)
-def _add_row(rows: np.ndarray, row: int, scores: np.ndarray, at: int) -> None:
+@step
+def _pick_rows(crf: Crf, units: Units, first: int, end: int, picks: np.ndarray) -> None:
+    """The table and the rows outgrow the processor's cache, so each is asked for a pass before it is read."""
+    table, width = crf.table, crf.rows.shape[1]
+    for fetched in range(2):
+        for last in range(first, end):
+            at = (last - first) * PICKS
+            picks[at] = EDGE_ROWS + min(last - first, REACH) * (REACH + 1) + min(end - 1 - last, REACH)
+            picks[at + 1] = INTEGER_ROW * (units.titled[last] > 1)
+            cased = key = np.uint64(0)
+            power, titled = np.uint64(1), True
+            for back in range(LONGEST):
+                row = titled_row = 0
+                if last - back >= first:
+                    cased += units.cased[last - back] * power + PER_UNIT
+                    key += units.key[last - back] * power + PER_UNIT
+                    power *= units.power[last - back]
+                    titled &= units.titled[last - back] > 0
+                    if fetched:
+                        row, titled_row = find(table, cased), (back + 1) * titled
+                        if cased != key and row < 0:
+                            row = find(table, key + ANY_CASE)
+                        row = max(row, 0)
+                        for lane in range(0, width, LANES):
+                            prefetch(crf.rows, row * width + lane)
+                    else:
+                        expect(table, cased)
+                picks[at + 2 * back + 2], picks[at + 2 * back + 3] = row, titled_row
+
+
+@step
+def _score_labels(rows: np.ndarray, picks: np.ndarray, count: int, labels: int, scores: np.ndarray) -> None:
+    """scores[(REACH + k) * labels + label] gets the score of a label for unit k."""
     width = rows.shape[1]
-    for lane in range(0, width, LANES):
-        store(scores, at + lane, load(scores, at + lane) + load(rows, row * width + lane))
+    for at in range(count * labels + width):
+        pointer(scores)[at] = 0
+    for unit in range(count):
+        for lane in range(0, width, LANES):
+            total = load(scores, unit * labels + lane)
+            for pick in range(PICKS):
+                total = total + load(rows, picks[unit * PICKS + pick] * width + lane)
+            store(scores, unit * labels + lane, total)
 
 
 @step
-def _score_labels(crf: Crf, units: Units, first: int, end: int, scores: np.ndarray) -> None:
-    """scores[(REACH + k) * labels + label] gets the score of a label for unit first + k."""
-    labels = len(crf.moves)
-    for at in range((end - first) * labels + crf.rows.shape[1]):
-        scores[at] = 0
-    for last in range(first, end):
-        at = (last - first) * labels
-        _add_row(crf.rows, EDGE_ROWS + min(last - first, REACH) * (REACH + 1) + min(end - 1 - last, REACH), scores, at)
-        if units.titled[last] > 1:
-            _add_row(crf.rows, np.int64(INTEGER_ROW), scores, at)
-        cased = key = np.uint64(0)
-        power, titled = np.uint64(1), True
-        for back in range(min(LONGEST, last - first + 1)):
-            cased += units.cased[last - back] * power + PER_UNIT
-            key += units.key[last - back] * power + PER_UNIT
-            power *= units.power[last - back]
-            row = find(crf.table, cased)
-            if row < 0 and cased != key:
-                row = find(crf.table, key + ANY_CASE)
-            if row >= 0:
-                _add_row(crf.rows, row, scores, at)
-            titled &= units.titled[last - back] > 0
-            if titled:
-                _add_row(crf.rows, back, scores, at)
+def _best_of_two(moves: np.ndarray, scores: np.ndarray, count: int, found: np.ndarray, first: int) -> None:
+    """Viterbi for the segmenter's two labels."""
+    zero, one = scores[2 * REACH], scores[2 * REACH + 1]
+    for at in range(2 * REACH + 2, 2 * (REACH + count), 2):
+        to_zero, to_one = max(zero + moves[0], one + moves[2]), max(zero + moves[1], one + moves[3])
+        scores[at] = zero = scores[at] + to_zero
+        scores[at + 1] = one = scores[at + 1] + to_one
+    found[first + count - 1] = choice = np.int64(one > zero)
+    for unit in range(count - 2, -1, -1):
+        at = 2 * (REACH + unit)
+        found[first + unit] = choice = np.int64(scores[at + 1] + moves[2 + choice] > scores[at] + moves[choice])
 
 
 @step
-def _forward(moves: np.ndarray, scores: np.ndarray, count: int) -> None:
-    """Add to each label's score that of the best labelling before it."""
-    labels = len(moves)
-    for at in range((REACH + 1) * labels, (REACH + count) * labels, labels):
-        if labels == 2:
-            for label in range(2):
-                scores[at + label] += max(scores[at - 2] + moves[0, label], scores[at - 1] + moves[1, label])
-            continue
+def _best_tags(crf: Crf, scores: np.ndarray, count: int, found: np.ndarray, first: int) -> None:
+    """Viterbi for TAG_WIDTH labels."""
+    each = pointer(scores)
+    for at in range((REACH + 1) * TAG_WIDTH, (REACH + count) * TAG_WIDTH, TAG_WIDTH):
         low = high = splat(-np.inf)
         for label in range(TAG_WIDTH):
-            score = splat(scores[np.uint64(at - TAG_WIDTH + label)])
-            low = maximum(low, score + load(moves, label * TAG_WIDTH))
-            high = maximum(high, score + load(moves, label * TAG_WIDTH + LANES))
+            score = splat(each[at - TAG_WIDTH + label])
+            low = maximum(low, score + load(crf.moves, label * TAG_WIDTH))
+            high = maximum(high, score + load(crf.moves, label * TAG_WIDTH + LANES))
         # Keeping the best at zero preserves float32's precision along a very long sentence.
         shift = splat(-largest(maximum(low, high)))
         store(scores, at, load(scores, at) + low + shift)
         store(scores, at + LANES, load(scores, at + LANES) + high + shift)
+    low = high = splat(0)
+    for unit in range(count - 1, -1, -1):
+        at = (REACH + unit) * TAG_WIDTH
+        low, high = low + load(scores, at), high + load(scores, at + LANES)
+        store(scores, at, low)
+        store(scores, at + LANES, high)
+        best, marks = largest(maximum(low, high)), 0
+        for label in range(TAG_WIDTH):
+            marks |= (each[at + label] == best) << label
+        found[first + unit] = choice = lowest_bit(marks)
+        low, high = load(crf.arrivals, choice * TAG_WIDTH), load(crf.arrivals, choice * TAG_WIDTH + LANES)
 
 
 @kernel
-def label(crf: Crf, units: Units, bounds: np.ndarray, scores: np.ndarray, found: np.ndarray) -> None:
-    """The best labels for each sentence. `scores` is room for the longest one, plus a row."""
-    labels = len(crf.moves)
+def label(crf: Crf, units: Units, bounds: np.ndarray, picks: np.ndarray, scores: np.ndarray, found: np.ndarray) -> None:
+    """The best labels for each sentence. `picks` is room for the longest one, and `scores` for that plus a row."""
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
-        _score_labels(crf, units, first, end, scores)
-        _forward(crf.moves, scores, end - first)
-        for unit in range(end - 1, first - 1, -1):
-            at, best, choice = (REACH + unit - first) * labels, np.float32(-np.inf), 0
-            following = found[unit + 1] if unit + 1 < end else 0
-            weight = np.float32(unit + 1 < end)
-            for candidate in range(labels):
-                score = (
-                    scores[np.uint64(at + candidate)] + weight * crf.moves[np.uint64(candidate), np.uint64(following)]
-                )
-                if score > best:
-                    best, choice = score, candidate
-            found[unit] = choice
+        _pick_rows(crf, pointers(units), first, end, pointer(picks))
+        _score_labels(crf.rows, pointer(picks), end - first, len(crf.moves), scores)
+        if len(crf.moves) == TAG_WIDTH:
+            _best_tags(crf, scores, end - first, pointer(found), first)
+        else:
+            _best_of_two(pointer(crf.moves), pointer(scores), end - first, pointer(found), first)

@@ -1,5 +1,7 @@
 """The small numbers that classify characters, tokens and tags, and the arrays that hold analysed text."""
 
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ SMALL, CAPITAL, DIGIT, SPACE, NEWLINE, SIGN, EMOJI, HIDDEN = range(8)
 LOWER, TITLE, CAPS, NUMBER, CODE, SYMBOL, MARKUP, COMMA, COLON, DASH, STOP, ELLIPSIS = range(12)
 OPEN, OPEN_QUOTE, CLOSE, CLOSE_QUOTE = range(12, 16)
 SHAPES = 16
+SIGNS = 0x10000  # the characters that have an entry in `Alphabet.shape`
 
 # What the tokeniser knows of a syllable or word, as bits.
 IS_SYLLABLE, IS_ABBREVIATION, IS_OPENER, IS_UNACCENTED, IS_WORD, IS_SURNAME, IS_BEFORE_TITLE = (
@@ -37,6 +40,15 @@ class Alphabet(NamedTuple):
     shape: np.ndarray  # of a sign that stands alone
 
 
+class Folded(NamedTuple):
+    """An entry for each visible character."""
+
+    letters: np.ndarray
+    kinds: np.ndarray
+    origin: np.ndarray  # its place in the user's text
+    nfc: np.ndarray  # and in that text's composed form
+
+
 class Spelling(NamedTuple):
     traits: np.ndarray  # key -> IS_ bits
     misspelt: np.ndarray  # cased key -> row of `respelt`
@@ -55,7 +67,12 @@ class Units(NamedTuple):
     titled: np.ndarray  # 1 if no syllable starts in lower case, 3 if it is also an integer
     chars: np.ndarray  # length in NFC
 
+    def first(self, count: int) -> "Units":
+        return Units(*map(itemgetter(slice(count)), self))
+
+
+_UNIT_TYPES = [np.dtype(kind) for kind in (np.int32, np.int32, *[np.uint64] * 3, np.uint8, np.uint8, np.int32)]
+
 
 def empty_units(count: int) -> Units:
-    kinds = (np.int32, np.int32, np.uint64, np.uint64, np.uint64, np.uint8, np.uint8, np.int32)
-    return Units(*(np.empty(count, kind) for kind in kinds))
+    return Units(*map(np.empty, repeat(count), _UNIT_TYPES))

@@ -4,6 +4,7 @@ import numpy as np
 
 from native.hashing import BASE
 from native.jit import kernel, step
+from native.pointers import pointer, pointers
 from native.text.folding import is_space
 from native.text.kinds import (
     CLOSE,
@@ -154,19 +155,19 @@ def _write_sentence(
 
 @kernel
 def rebuild(
-    text: np.ndarray,
+    points: np.ndarray,
     alphabet: Alphabet,
-    words: Units,
+    units: Units,
     bounds: np.ndarray,
     text_starts: np.ndarray,
     text_sentences: np.ndarray,
     kept: np.ndarray,
-    out: np.ndarray,
+    written: np.ndarray,
     places: np.ndarray,
     text_ends: np.ndarray,
 ) -> None:
-    """Write each text's kept words to `out`, and where each one starts there to `places`."""
-    size = np.int64(0)
+    """Write each text's kept words to `written`, and where each one starts there to `places`."""
+    text, words, out, size = pointer(points), pointers(units), pointer(written), np.int64(0)
     for number in range(len(text_starts) - 1):
         copied, started = text_starts[number], False
         for sentence in range(text_sentences[number], text_sentences[number + 1]):
@@ -178,7 +179,7 @@ def rebuild(
                 out[size] = _BLANK
                 size += 1
             head = size
-            size = _write_sentence(text, alphabet.upper, words, first, end, kept, out, places, size)
+            size = _write_sentence(text, alphabet.upper, words, first, end, kept, out, pointer(places), size)
             if size > head:
                 started = True
             elif not opens:

@@ -4,6 +4,7 @@ import numpy as np
 
 from native.hashing import find
 from native.jit import kernel, step
+from native.pointers import pointer, pointers
 from native.text.kinds import (
     CAPS,
     CLOSE,
@@ -74,14 +75,14 @@ def _lower_if_shouted(tokens: Units, first: int, end: int) -> None:
 def split(
     text: np.ndarray,
     traits: np.ndarray,
-    tokens: Units,
+    units: Units,
     line_starts: np.ndarray,
     text_tokens: np.ndarray,
     mode: int,
     bounds: np.ndarray,
 ) -> int:
     """Fill `bounds` with each sentence's first token, then the end. Returns the number of sentences."""
-    count = 0
+    tokens, count = pointers(units), 0
     for number in range(len(text_tokens) - 1):
         first, text_end = text_tokens[number], text_tokens[number + 1]
         line_end = first
@@ -99,7 +100,7 @@ def split(
                     tried = first
                 elif STOP <= shape <= ELLIPSIS and at - bracket >= _LONGEST_BRACKET and tried == first:
                     tried = at  # one look for each run of punctuation keeps the time linear
-                    following = _next_start(text, traits, tokens, first, at, line_end)
+                    following = _next_start(pointer(text), traits, tokens, first, at, line_end)
                     if following:
                         end = following
                         break

@@ -6,6 +6,7 @@ import numpy as np
 
 from native.hashing import BASE, find
 from native.jit import kernel, step
+from native.pointers import pointer, pointers
 from native.text.folding import span_keys
 from native.text.kinds import (
     CAPITAL,
@@ -30,12 +31,14 @@ from native.text.kinds import (
     OPEN,
     OPEN_QUOTE,
     SIGN,
+    SIGNS,
     SMALL,
     SPACE,
     STOP,
     SYMBOL,
     TITLE,
     Alphabet,
+    Folded,
     Spelling,
     Units,
 )
@@ -51,6 +54,8 @@ _W, _V, _D, _P, _THREE, _BLANK, _UNDERSCORE = map(ord, "wvDP3 _")
 
 
 class Scan(NamedTuple):
+    """All but the last are pointers."""
+
     letters: np.ndarray
     kinds: np.ndarray
     lower: np.ndarray
@@ -72,7 +77,7 @@ def _traits(scan: Scan, start: int, end: int) -> np.int64:
 
 @step
 def _sign_shape(scan: Scan, at: int) -> int:
-    return scan.shapes[min(scan.letters[at], len(scan.shapes) - 1)]
+    return scan.shapes[min(scan.letters[at], SIGNS - 1)]
 
 
 @step
@@ -259,21 +264,13 @@ def _sign(scan: Scan, start: int, quoting: bool) -> tuple:
 
 
 @kernel
-def tokenise(
-    alphabet: Alphabet,
-    spelling: Spelling,
-    letters: np.ndarray,
-    kinds: np.ndarray,
-    origin: np.ndarray,
-    nfc: np.ndarray,
-    tokens: Units,
-    line_starts: np.ndarray,
-) -> int:
-    """Fill `tokens` from the output of `fold`, flag those that start a line, and return their number."""
-    scan = Scan(letters, kinds, alphabet.lower, alphabet.shape, spelling.traits)
+def tokenise(alphabet: Alphabet, spelling: Spelling, folded: Folded, units: Units, line_starts: np.ndarray) -> int:
+    """Fill `units` with the tokens, flag those that start a line, and return their number."""
+    (letters, kinds, origin, nfc), tokens = pointers(folded), pointers(units)
+    scan = Scan(letters, kinds, pointer(alphabet.lower), pointer(alphabet.shape), spelling.traits)
     count, at = 0, np.int64(0)
     new_line, quoting = True, np.bool_(False)
-    while at < len(letters):
+    while at < len(folded.letters):
         if kinds[at] == SPACE or kinds[at] == NEWLINE:
             if kinds[at] == NEWLINE:
                 new_line, quoting = True, np.bool_(False)
@@ -282,7 +279,7 @@ def tokenise(
         end, shape = _word(scan, at) if kinds[at] <= DIGIT else _sign(scan, at, quoting)
         if letters[at] == _QUOTE or letters[at] == _APOSTROPHE:
             quoting = shape == OPEN_QUOTE
-        cased, key = span_keys(alphabet.lower, letters, kinds, at, end)
+        cased, key = span_keys(scan.lower, letters, kinds, at, end)
         row = find(spelling.misspelt, cased)
         if row >= 0:
             cased, key = spelling.respelt[row, 0], spelling.respelt[row, 1]

@@ -4,6 +4,7 @@ import numpy as np
 
 from native.hashing import BASE
 from native.jit import kernel, step
+from native.pointers import pointers
 from native.text.folding import is_space
 from native.text.kinds import LOWER, NUMBER, TITLE, Units
 
@@ -17,9 +18,9 @@ def _is_syllable(tokens: Units, at: int) -> bool:
 
 
 @kernel
-def join(tokens: Units, bounds: np.ndarray, continues: np.ndarray, words: Units, word_tokens: np.ndarray) -> int:
-    """Fill `words`, and `word_tokens` with each one's first token. Turns `bounds` from tokens into words."""
-    word = -1
+def join(parts: Units, bounds: np.ndarray, continues: np.ndarray, joined: Units, word_tokens: np.ndarray) -> int:
+    """Fill `joined` with words, and `word_tokens` with their first tokens. Turns `bounds` from tokens into words."""
+    tokens, words, word = pointers(parts), pointers(joined), -1
     for sentence in range(len(bounds) - 1):
         first, bounds[sentence] = bounds[sentence], word + 1
         for at in range(first, bounds[sentence + 1]):

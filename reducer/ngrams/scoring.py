@@ -95,7 +95,7 @@ def _raw_scorer(model: LanguageModel, lines: bool) -> _SentenceScorer:
 
     def score(texts: Sequence[str]) -> tuple[Scores, np.ndarray]:
         batch = analyse(texts, WHOLE_LINES if lines else SENTENCES)
-        ids, starts = vocabulary.spell(batch)
+        ids, starts = vocabulary.spell(batch, as_typed=True)
         return model.score_ids(ids, starts[batch.bounds[1:]]), batch.text_sentences
 
     return score

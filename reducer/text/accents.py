@@ -11,8 +11,8 @@ from lm.model import LanguageModel
 from native.hashing import build_table
 from native.ngram.query import Tables
 from native.text.accents import LONGEST, Choices, Readings, choose_accents, empty_nodes
-from native.text.kinds import CAPITAL, CAPS, LOWER, Units
-from reducer.text.alphabet import Folded, from_points, to_points
+from native.text.kinds import CAPITAL, CAPS, LOWER, Folded, Units
+from reducer.text.alphabet import from_points, to_points
 from reducer.text.languages import is_accented, is_plain
 from reducer.text.runs import indices_of_runs, pick_runs, sum_runs
 from reducer.text.tables import keys_of, tables

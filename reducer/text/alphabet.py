@@ -2,13 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from native.text import kinds
 from native.text.folding import FIRST_MARK, fold, line_keys
-from native.text.kinds import Alphabet
+from native.text.kinds import Alphabet, Folded
 from native.text.tokens import PADDING
 
 _TABLE_SIZE = 0xE0200  # through the emoji tags and variation selectors
@@ -29,13 +28,6 @@ _SIGNS = {
 }
 
 
-class Folded(NamedTuple):
-    letters: np.ndarray
-    kinds: np.ndarray
-    origin: np.ndarray
-    nfc: np.ndarray
-
-
 def build_alphabet() -> Alphabet:
     characters = [chr(point) for point in range(0x20000)]
     kind = np.full(_TABLE_SIZE + 1, kinds.SMALL, np.uint8)
@@ -52,7 +44,7 @@ def build_alphabet() -> Alphabet:
                 composed[point, mark] = ord(whole)
                 if chr(point) in "aeyAEY" and chr(FIRST_MARK + mark) in _TONES:
                     toneless[ord(whole)] = point, mark
-    shape = np.full(0x10000, kinds.SYMBOL, np.uint8)
+    shape = np.full(kinds.SIGNS, kinds.SYMBOL, np.uint8)
     for value, signs in _SIGNS.items():
         shape[[ord(sign) for sign in signs]] = value
     return Alphabet(kind, lower, upper, composed, toneless, shape)
@@ -93,9 +85,9 @@ def join_lines(texts: Sequence[str]) -> np.ndarray:
 
 
 def fold_points(alphabet: Alphabet, points: np.ndarray) -> Folded:
-    room = [np.empty(len(points), kind) for kind in (np.uint32, np.uint8, np.int32, np.int32)]
-    count = fold(alphabet, points, *room)
-    return Folded(*(array[:count] for array in room))
+    room = Folded(*[np.empty(len(points), kind) for kind in (np.uint32, np.uint8, np.int32, np.int32)])
+    count = fold(alphabet, points, room)
+    return room if count == len(points) else Folded(*(array[:count] for array in room))
 
 
 def phrase_keys(alphabet: Alphabet, phrases: Sequence[str], *, verbatim: bool = False) -> np.ndarray:

@@ -3,23 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import compress
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from lm.base.lines import in_blocks
 from native.text import crf, kinds
-from native.text.kinds import Units, empty_units
+from native.text.kinds import Folded, Units, empty_units
 from native.text.sentences import SENTENCES, split
 from native.text.tokens import tokenise
 from native.text.words import join
 from reducer.text.accents import restore_accents
-from reducer.text.alphabet import Folded, fold_points, from_points, join_lines
+from reducer.text.alphabet import fold_points, from_points, join_lines, phrase_keys
 from reducer.text.invisibles import show_spaces
-from reducer.text.languages import find_bare, find_foreign, find_traits
-from reducer.text.runs import sum_runs
-from reducer.text.tables import keys_of, tables
+from reducer.text.languages import Survey, find_bare, find_foreign, survey_sentences
+from reducer.text.tables import tables
 
 # Large enough to spread the cost of Python's calls, small enough for the arrays to stay in the processor's cache.
 _BATCH_CHARS = 100_000
@@ -32,7 +31,7 @@ class Batch:
     texts: Sequence[str]
     typed: np.ndarray  # what results are cut from
     points: np.ndarray  # as the models read it: with accents restored, and spaces for invisible breaks between words
-    traits: np.ndarray  # each token's IS_ bits
+    survey: Survey
     unread: np.ndarray  # the offsets of sentences without accents that could not be read as Vietnamese
     text_starts: np.ndarray  # each text's offset, then the end
     text_sentences: np.ndarray  # each text's first sentence, then the end
@@ -50,7 +49,7 @@ class Batch:
     @cached_property
     def is_foreign(self) -> np.ndarray:
         """For each sentence, whether it cannot be read as Vietnamese, so that no cut could be trusted."""
-        return find_foreign(self.points, self.tokens, self.traits, self.word_tokens[self.bounds], self.unread)
+        return find_foreign(self.points, self.tokens, self.survey, self.word_tokens[self.bounds], self.unread)
 
     @cached_property
     def is_topic(self) -> np.ndarray:
@@ -94,20 +93,27 @@ class Batch:
         return [text[start:stop] for start, stop in spans]
 
     @cached_property
-    def typed_keys(self) -> np.ndarray:
-        """Each token's key without restored accents, for finding the user's own phrases."""
+    def typed_tokens(self) -> Units:
+        """The tokens, with the keys that they have without restored accents."""
         if self.points is self.typed:
-            return self.tokens.key
-        spans = zip(self.tokens.start.tolist(), self.tokens.end.tolist(), strict=True)
-        changed = sum_runs(self.points != self.typed, np.stack((self.tokens.start, self.tokens.end)))[0] > 0
-        keys = self.tokens.key.copy()
-        keys[changed] = keys_of([self.joined[start:end] for start, end in compress(spans, changed)])
-        return keys
+            return self.tokens
+        places = np.flatnonzero(self.points != self.typed)
+        places = places[self.points[places] != ord(" ")]
+        changed = np.unique(self.tokens.start.searchsorted(places, "right") - 1)
+        spans = zip(self.tokens.start[changed].tolist(), self.tokens.end[changed].tolist(), strict=True)
+        cased, key = self.tokens.cased.copy(), self.tokens.key.copy()
+        cased[changed], key[changed] = phrase_keys(tables().alphabet, [self.joined[start:end] for start, end in spans])
+        return self.tokens._replace(cased=cased, key=key)
+
+    @property
+    def typed_keys(self) -> np.ndarray:
+        """For finding the user's own phrases."""
+        return self.typed_tokens.key
 
 
 class _Split(NamedTuple):
     tokens: Units
-    traits: np.ndarray
+    survey: Survey
     bounds: np.ndarray  # each sentence's first token, then the end
     text_sentences: np.ndarray
 
@@ -119,34 +125,34 @@ def analyse(texts: Sequence[str], mode: int = SENTENCES) -> Batch:
     folded = fold_points(alphabet, points)
     if len(folded.letters) < len(typed) and (points := show_spaces("\n".join(texts), typed)) is not typed:
         folded = fold_points(alphabet, points)
-    text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    tokens, traits, bounds, text_sentences = _split(points, folded, text_starts, mode)
+    text_starts = np.array([0, *accumulate(len(text) + 1 for text in texts)])
+    tokens, survey, bounds, text_sentences = _split(points, folded, text_starts, mode)
 
-    unread = find_bare(tokens, traits, bounds, text_sentences)
+    unread = find_bare(tokens, survey, bounds, text_sentences)
     if len(unread):
-        restored, unread = restore_accents(points, folded, tokens, traits, bounds, unread)
+        restored, unread = restore_accents(points, folded, tokens, survey.traits, bounds, unread)
         if not np.array_equal(restored, points):
             points = restored
-            tokens, traits, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)
+            tokens, survey, bounds, text_sentences = _split(points, fold_points(alphabet, points), text_starts, mode)
 
     count = len(tokens.key)
     words, word_tokens = empty_units(count), np.empty(count + 1, np.int64)
     count = join(tokens, bounds, _label(segmenter, tokens, bounds), words, word_tokens)
-    words = Units(*(array[:count] for array in words))
+    words = words.first(count)
     again = partial(analyse, texts, mode)
     layout = text_starts, text_sentences, bounds, words, tokens, word_tokens[: count + 1]
-    return Batch(texts, typed, points, traits, unread, *layout, again)
+    return Batch(texts, typed, points, survey, unread, *layout, again)
 
 
 def _split(points: np.ndarray, folded: Folded, text_starts: np.ndarray, mode: int) -> _Split:
     alphabet, spelling, _, _ = tables()
     tokens, line_starts = empty_units(len(points)), np.empty(len(points), np.bool_)
-    count = tokenise(alphabet, spelling, *folded, tokens, line_starts)
-    tokens = Units(*(array[:count] for array in tokens))
+    count = tokenise(alphabet, spelling, folded, tokens, line_starts)
+    tokens = tokens.first(count)
     text_tokens = tokens.start.searchsorted(text_starts.astype(np.int32))
     bounds = np.empty(count + 1, np.int64)
     bounds = bounds[: split(points, spelling.traits, tokens, line_starts, text_tokens, mode, bounds) + 1]
-    return _Split(tokens, find_traits(tokens), bounds, bounds.searchsorted(text_tokens))
+    return _Split(tokens, survey_sentences(points, tokens, bounds), bounds, bounds.searchsorted(text_tokens))
 
 
 def tag_words(batch: Batch) -> np.ndarray:
@@ -159,7 +165,8 @@ def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _label(model: crf.Crf, units: Units, bounds: np.ndarray) -> np.ndarray:
-    longest = (bounds[1:] - bounds[:-1]).max(initial=0)
     found = np.empty(len(units.key), np.uint8)
-    crf.label(model, units, bounds, np.empty(longest * len(model.moves) + model.rows.shape[1], np.float32), found)
+    longest = len(found) if len(bounds) <= 2 else int((bounds[1:] - bounds[:-1]).max())
+    scores = np.empty(longest * len(model.moves) + model.rows.shape[1], np.float32)
+    crf.label(model, units, bounds, np.empty(longest * crf.PICKS, np.int32), scores, found)
     return found

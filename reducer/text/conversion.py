@@ -1,5 +1,6 @@
 """Turning underthesea's CRFsuite models and word lists into the arrays that the kernels read."""
 
+import functools
 import pickle
 import re
 import unicodedata
@@ -8,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pycrfsuite
 
 from native.hashing import build_table
 from native.simd import LANES
 from native.text import crf, kinds
 from native.text.kinds import Alphabet, Spelling
 from reducer.text.alphabet import phrase_keys
+from reducer.text.crfsuite import read_crfsuite
 
 _SEGMENTER = "word_tokenize/models/ws_crf_vlsp2013_20230727"
 _TAGGER = "pos_tag/models/pos_crf_vlsp2013_20230303"
 _RESPELLINGS = "text_normalize/tn_rules_2023_07_14.bin"
-_FEATURE = re.compile(r"T\[(-?\d)(?:,(-?\d))?\](?:\.(\w+))?=(.*)", re.DOTALL)
+_TEMPLATE = re.compile(r"T\[(-?\d)(?:,(-?\d))?\](?:\.(\w+))?")
 _IMPOSSIBLE = -1e4
 
 # These keep their dot, unless one of the openers follows it.
@@ -78,76 +79,81 @@ def _unpickle(path: Path) -> Any:
 
 
 def _build_crf(folder: Path, alphabet: Alphabet, labels: list[str], width: int) -> crf.Crf:
-    # On Windows, CRFsuite cannot open a path outside the ANSI code page. It does not copy `data`.
-    tagger, data = pycrfsuite.Tagger(), (folder / "models.bin").read_bytes()
-    with tagger.open_inmemory(data):
-        model = tagger.info()
-    moves = np.zeros((width, width), np.float32)
-    for (before, after), weight in model.transitions.items():
-        moves[labels.index(before), labels.index(after)] = weight
-    weights: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(width, np.float32))
-    for (feature, label), weight in model.state_features.items():
-        weights[feature][labels.index(label)] = weight
-
-    rows = _Rows(width)
+    attributes, states, moves = read_crfsuite((folder / "models.bin").read_bytes(), labels, width)
+    rows = _Rows(states)
     rows.fixed[crf.EDGE_ROWS :, crf.REACH, len(labels) :] = _IMPOSSIBLE
-    for feature, scores in weights.items():
-        rows.add(feature, scores)
-    if rows.in_dictionary.any():
-        for word in sorted(_unpickle(folder / "dictionary.bin")):
-            if (units := word.count(" ") + 1) <= crf.LONGEST and word == word.lower():
-                rows.any_case[units, word] += rows.in_dictionary[units - 1]
-    return crf.Crf(*rows.pack(alphabet), moves)
+    for number, attribute in enumerate(attributes):
+        rows.add(attribute, number)
+    words = sorted(_unpickle(folder / "dictionary.bin")) if rows.in_dictionary.any() else []
+    return crf.Crf(*rows.pack(alphabet, words), moves, moves.T.copy())
+
+
+@functools.cache
+def _template(name: str) -> tuple[int, int, str | None]:
+    """The first and last unit that it looks at, and what it makes of them."""
+    match = _TEMPLATE.fullmatch(name)
+    assert match, name
+    return int(match[1]), int(match[2] or match[1]), match[3]
 
 
 class _Rows:
-    """Gathers the weights of all features that fire on the same n-gram."""
+    """Gathers the weights of all attributes that fire on the same n-gram."""
 
-    def __init__(self, width: int) -> None:
-        self.blank = np.zeros((crf.WINDOW, width), np.float32)
-        self.fixed = np.zeros((crf.FIXED_ROWS, *self.blank.shape), np.float32)
-        self.in_dictionary = np.zeros((crf.LONGEST, *self.blank.shape), np.float32)
-        self.cased: defaultdict[tuple[int, str], np.ndarray] = defaultdict(self.blank.copy)
-        self.any_case: defaultdict[tuple[int, str], np.ndarray] = defaultdict(self.blank.copy)
+    def __init__(self, states: np.ndarray) -> None:
+        self._states = states
+        self.fixed = np.zeros((crf.FIXED_ROWS, crf.WINDOW, states.shape[1]), np.float32)
+        self.in_dictionary = np.zeros((crf.LONGEST + 1, *self.fixed.shape[1:]), np.float32)  # by number of units
+        self._rows: dict[tuple[bool, int, str], int] = {}  # by whether any case will do, number of units and text
+        self._placed: list[int] = []  # an attribute, its row and its slot, and so on
 
-    def add(self, feature: str, scores: np.ndarray) -> None:
-        match = _FEATURE.fullmatch(feature)
-        assert match, feature
-        first, last, function, value = int(match[1]), int(match[2] or match[1]), match[3], match[4]
+    def add(self, attribute: str, number: int) -> None:
+        name, _, value = attribute.partition("=")
+        first, last, function = _template(name)
         units, slot = last - first + 1, crf.REACH - last
         if value in ("BOS", "EOS") or (value == "False" and function):
             # The edge rows take every test as false, and a true one's row undoes that.
             for edge in range((crf.REACH + 1) ** 2):
                 before, after = divmod(edge, crf.REACH + 1)
                 if value == ("BOS" if first < -before else "EOS" if last > after else "False"):
-                    self.fixed[crf.EDGE_ROWS + edge, crf.REACH] += scores
+                    self.fixed[crf.EDGE_ROWS + edge, crf.REACH] += self._states[number]
             if value != "False":
                 return
         if function in (None, "lower"):
-            (self.any_case if function else self.cased)[units, value][slot] += scores
+            self._placed += number, self._row((function == "lower", units, value)), slot
         else:
             row = {
-                "istitle": self.fixed[units - 1],
+                "istitle": self.fixed[units],
                 "isdigit": self.fixed[crf.INTEGER_ROW],
-                "is_in_dict": self.in_dictionary[units - 1],
+                "is_in_dict": self.in_dictionary[units],
             }[function]
-            row[slot] += scores if value == "True" else -scores
+            row[slot] += self._states[number] if value == "True" else -self._states[number]
 
-    def pack(self, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
-        """A cased row includes its lower-case twin, so that most n-grams cost one look-up."""
-        merged = [
-            row + self.any_case.get((units, text.lower()), self.blank) for (units, text), row in self.cased.items()
-        ]
-        rows = np.array([*self.fixed, *merged, *self.any_case.values()]).reshape(-1, self.blank.size)
-        grams = [*self.cased, *self.any_case]
-        keys = phrase_keys(alphabet, [text for _, text in grams], verbatim=True)[0]
-        keys += np.array([units for units, _ in grams], np.uint64) * crf.PER_UNIT
-        numbers = crf.FIXED_ROWS + np.arange(len(grams))
+    def _row(self, gram: tuple[bool, int, str]) -> int:
+        return self._rows.setdefault(gram, crf.FIXED_ROWS + len(self._rows))
+
+    def pack(self, alphabet: Alphabet, dictionary: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The table and the rows."""
+        words = [(True, word.count(" ") + 1, word) for word in dictionary if word == word.lower()]
+        listed = np.array([self._row(gram) for gram in words if gram[1] <= crf.LONGEST], int)
+        any_case, units = (np.array([gram[part] for gram in self._rows]) for part in range(2))
+        texts, numbers = [text for _, _, text in self._rows], crf.FIXED_ROWS + np.arange(len(self._rows))
+
+        size = self.fixed[0].size
+        padded = np.zeros((crf.FIXED_ROWS + len(texts), size + -size % LANES), np.float32)
+        rows = padded[:, :size].reshape(-1, *self.fixed.shape[1:])
+        rows[: crf.FIXED_ROWS] = self.fixed
+        rows[self._placed[1::3], self._placed[2::3]] = self._states[self._placed[::3]]
+        rows[listed] += self.in_dictionary[units[listed - crf.FIXED_ROWS]]
+        # A cased row includes its lower-case twin, so that most n-grams cost one look-up.
+        twins = [self._rows.get((True, count, text.lower()), 0) for lower, count, text in self._rows if not lower]
+        padded[numbers[~any_case]] += padded[twins]
+
+        keys = phrase_keys(alphabet, texts, verbatim=True)[0] + units.astype(np.uint64) * crf.PER_UNIT
         # An n-gram with an underscore in it would take the key of the one with a space.
-        plain = np.array(["_" not in text for _, text in grams])
-        fallback = plain & (np.arange(len(grams)) >= len(merged))
+        plain = np.array(["_" not in text for text in texts])
+        cased, fallback = plain & ~any_case, plain & any_case
         table = build_table(
-            np.concatenate([keys[plain], keys[fallback] + crf.ANY_CASE]),
-            np.concatenate([numbers[plain], numbers[fallback]]),
+            np.concatenate([keys[cased], keys[fallback], keys[fallback] + crf.ANY_CASE]),
+            np.concatenate([numbers[cased], numbers[fallback], numbers[fallback]]),
         )
-        return table, np.pad(rows, ((0, 0), (0, -self.blank.size % LANES)))
+        return table, padded

@@ -3,8 +3,9 @@
 import numpy as np
 
 from lm.model import LanguageModel
-from native.hashing import build_table, find_all
+from native.hashing import build_table
 from native.search.ngrams import WordIds
+from native.text.matching import match_words
 from reducer.text.alphabet import phrase_keys
 from reducer.text.analysis import Batch
 from reducer.text.tables import tables
@@ -16,22 +17,13 @@ class Vocabulary:
         ids = np.argsort(-model.tables.unigrams[:, 0], kind="stable")  # of several spellings, the commonest wins
         ids = ids[(ids != model.start_id) & (ids != model.end_id)]
         self._cased, self._folded = build_table(cased[ids], ids), build_table(keys[ids], ids)
-        self._unknown_id = model.unknown_id
 
-    def spell(self, batch: Batch) -> WordIds:
-        """Each word's id: as it is written, or else in any case, or else an id for each of its syllables."""
-        words = self._find(batch.words.cased, batch.words.key)
-        counts = batch.word_tokens[1:] - batch.word_tokens[:-1]
-        ids = self._find(batch.tokens.cased, batch.tokens.key)
-        ids[ids < 0] = self._unknown_id
-        known = words >= 0
-        used = (~known).repeat(counts)
-        heads = batch.word_tokens[:-1][known]
-        ids[heads], used[heads] = words[known], True
-        return WordIds(ids[used], np.concatenate(([0], np.where(known, 1, counts).cumsum())))
+    def spell(self, batch: Batch, *, as_typed: bool = False) -> WordIds:
+        """Each word's id: as it is written, or else in any case, or else an id for each of its syllables.
 
-    def _find(self, cased: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        ids = find_all(self._cased, cased)
-        missing = ids < 0
-        ids[missing] = find_all(self._folded, keys[missing])
-        return ids
+        `as_typed` leaves out the accents that the analysis restored.
+        """
+        tokens = batch.typed_tokens if as_typed else batch.tokens
+        ids, starts = np.empty(len(tokens.key), np.int32), np.empty(len(batch.word_tokens), np.int64)
+        match_words(self._cased, self._folded, tokens.cased, tokens.key, batch.word_tokens, ids, starts)
+        return WordIds(ids[: starts[-1]], starts)

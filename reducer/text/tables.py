@@ -79,7 +79,7 @@ def _stamp() -> str:
     here = Path(__file__).parent
     digest = hashlib.sha256(unicodedata.unidata_version.encode())
     digest.update((_pipeline().parent / "version.py").read_bytes())
-    digest.update(fingerprint(here / "alphabet.py", here / "conversion.py").encode())
+    digest.update(fingerprint(here / "alphabet.py", here / "conversion.py", here / "crfsuite.py").encode())
     return digest.hexdigest()
 
 
