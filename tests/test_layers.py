@@ -30,6 +30,7 @@ ORDER = [
     "reducer.pointer",
     "reducer.model",
     "reducer.task",
+    "reducer.articles",
     "reducer.guards",
     "reducer.topics",
     "reducer.text",
