@@ -37,6 +37,7 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     FILES are text, Markdown, HTML, Word, JSON, JSONL, CSV, TSV, Excel, Parquet, SRT, WebVTT or ASS files, compressed
     or not, or folders. Without any, standard input is read. Each line in gives a line out.
     """
+    from reducer.formats.sources import WORD
     from reducer.jobs import subtitling
     from reducer.jobs.paging import Paging
     from reducer.jobs.reducing import Reducing
@@ -62,7 +63,7 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
             summary, failures = subtitling.fit_folder(job, files, rows, **rest)
             if summary.counts["files"]:
                 print_summary(summary, wanted=not rest["quiet"])
-        elif (output or "").lower().endswith(".docx"):
+        elif (output or "").lower().endswith(tuple(WORD)):
             from reducer.jobs.tracking import track
 
             print_summary(track(job, files, rest.pop("output"), **rest), wanted=not rest["quiet"])

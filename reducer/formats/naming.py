@@ -6,7 +6,7 @@ from contextlib import suppress
 from lm.base import store
 from lm.base.files import COMPRESSORS, StrPath, plain_suffix
 from lm.errors import InputError
-from reducer.formats.sources import DOCUMENTS, FORMATS, REFUSED, SUBTITLES, WRITERS
+from reducer.formats.sources import DOCUMENTS, FORMATS, REFUSED, SUBTITLES, WORD, WRITERS
 
 JSON_FORMATS = ("jsonl", "json")  # any record can be written in these
 
@@ -17,7 +17,8 @@ _PROMISES = {
 }
 _NEVER_WRITTEN = {
     *REFUSED,
-    *(".docx", ".xlsm", ".pptx", ".epub", ".xml", ".yaml", ".yml", ".png", ".jpg", ".svg"),
+    *WORD,
+    *(".xlsm", ".pptx", ".epub", ".xml", ".yaml", ".yml", ".png", ".jpg", ".svg"),
     *(".arrow", ".feather", ".avro", ".orc", ".h5", ".db", ".sqlite", ".pkl", ".pickle", ".npy", ".npz", ".pt"),
     *(".lz", ".lz4", ".lzma", ".br", ".z", ".txz", ".tbz2"),
 }

@@ -133,7 +133,7 @@ def blocks_of(
     elif len(fields) > 1:
         raise InputError(f"{name}: plain text has no fields; give JSONL or CSV with {' and '.join(fields)}")
     elif format in READERS:
-        yield from module_for(format, READERS).read_blocks(reader.source)
+        yield from module_for(format, READERS).read_blocks(reader.source, shaped=shaped)
     elif format in SUBTITLES:
         yield subtitles.read_block(reader, arrivals)
     elif whole or (shaped and format != "text"):

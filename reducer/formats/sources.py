@@ -40,6 +40,7 @@ DOCUMENTS = {  # read only when named, since those in a folder could not be writ
 READERS = {"docx": "word", "xlsx": "workbook", "parquet": "parquet"}
 WRITERS = {"xlsx": "workbook", "parquet": "parquet_writing"}  # each makes its file from a finished draft
 WORKBOOKS = dict.fromkeys([".xlsx", ".xlsm"], "xlsx")  # read only when named, or when a folder has nothing else
+WORD = dict.fromkeys([".docx", ".docm", ".dotx", ".dotm"], "docx")
 TEXTS = ("text", "markdown", "html", "docx")  # which can follow each other in one output
 REFUSED = {
     **dict.fromkeys([".sub", ".sbv", ".ttml"], "these subtitles are not supported; save them as SRT"),
@@ -126,9 +127,8 @@ def _file(path: str, input_format: str | None) -> Source:
     suffix = plain_suffix(path)
     if suffix in REFUSED and not input_format:
         raise InputError(f"{path}: {REFUSED[suffix]}")
-    named = (
-        suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else (FORMATS | DOCUMENTS | WORKBOOKS).get(suffix, "text")
-    )
+    known = FORMATS | DOCUMENTS | WORKBOOKS | WORD
+    named = suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else known.get(suffix, "text")
     return Source(path, input_format or named, status, bool(input_format))
 
 

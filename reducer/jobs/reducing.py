@@ -29,6 +29,7 @@ from reducer.jobs.job import (
     texts_of,
     with_columns,
 )
+from reducer.prose.styled import STYLED
 from reducer.result import Result
 from reducer.subtitles.cues import DEFAULT_EXTEND, ReducedCue, Screen
 from reducer.subtitles.markup import shown_on_one_line
@@ -171,7 +172,7 @@ class Reducing(Job):
                 list(islice(remaining, len(parsed.records))),
                 list(islice(remaining_texts, len(parsed.records))),
             )
-            if count > 1 and output_format != "jsonl" and {*block.formats(parsed)} & {*DOCUMENTS.values()}:
+            if count > 1 and output_format != "jsonl" and {*block.formats(parsed)} & {*DOCUMENTS.values(), STYLED}:
                 raise InputError("--alternatives cannot be written into a document; give --format jsonl")
             if output_format == "jsonl":
                 additions = [_record(result, "alternatives" in self.limits) for result in own]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reducer.articles.outline import CREDIT
 from reducer.prose.spans import Prose
+from reducer.prose.styled import LINE_BREAK, STYLED, StyledText
 from reducer.text.composing import composed
 from reducer.text.wrapping import is_closed
 
@@ -65,6 +66,18 @@ def _elements(source: str, runs: Sequence[Prose]) -> Iterator[Paragraph]:
         yield Paragraph(run, depth, block, run.marker)
 
 
+def _passages(source: str, runs: Sequence[Prose]) -> Iterator[Paragraph]:
+    """Styles say what they can. No block takes its paragraph's end along, so that each keeps its line."""
+    assert isinstance(source, StyledText)
+    is_marked = sum(passage.is_heading for passage in source.passages) > 1  # one is only a title
+    for each in _lines(source.replace(LINE_BREAK, "\n"), runs, marks_headings=is_marked):
+        passage = source.passage_at(each.prose.start)
+        depth = each.depth if passage.list_level is None else ITEM + passage.list_level
+        block = each.block and passage.removable(*each.block)
+        if not passage.is_caption:
+            yield each._replace(depth=HEADING if passage.is_heading else depth, block=block)
+
+
 def _with_neighbours(source: str, runs: Sequence[Prose]) -> Iterable[tuple[Prose, int, int]]:
     """Each run, with the end of the one before and the start of the next."""
     return zip(runs, [0, *(run.end for run in runs)], [*(run.start for run in runs[1:]), len(source)], strict=False)
@@ -79,6 +92,7 @@ def _blank_end(source: str, at: int) -> int:
 FINDERS: dict[str, Callable[[str, Sequence[Prose]], Iterable[Paragraph]]] = {
     "markdown": lambda source, runs: _lines(source, runs, marks_headings=True),
     "html": _elements,
+    STYLED: _passages,
 }
 
 

@@ -20,6 +20,7 @@ from reducer.prose.paragraphs import Paragraph, find_paragraphs, rewritten
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
 from reducer.prose.spans import Prose
+from reducer.prose.styled import STYLED
 from reducer.prose.weaving import find_cells, staying_marks, weave
 from reducer.result import Result
 from reducer.task import Task
@@ -182,7 +183,7 @@ def _written(
     for at, prose, block in changed:
         own = cells[at : at + len(prose.text)]
         if block and not any(own):
-            changes.append((*block, None))
+            changes.append((*block, "" if marked.format == STYLED else None))
             continue
         woven = weave(source, prose, own)
         if marked.format == "markdown":
