@@ -193,10 +193,14 @@ def main(path: str, field: str, count: int, jobs: int, only: tuple[str, ...]) ->
         if names := [name for name in ("viterbi", "paper", "segment") if name in (only or [name])]:
             print(f"--help: {min(command('--help').seconds for _ in range(5)):.2f} s")
             print("In brackets: the ratio for the whole run, then without start-up.")
-            table("job", "one line", "API", "command (share of API's rate)", f"{jobs} jobs (gain)", "peak at a tenth, all")
+            table(
+                "job", "one line", "API", "command (share of API's rate)", f"{jobs} jobs (gain)", "peak at a tenth, all"
+            )
             for name in names:
                 compare_jobs(name, texts, jobs)
-        comparisons = [each for name, each in (("score", compare_scoring), ("parquet", compare_formats)) if name in only]
+        comparisons = [
+            each for name, each in (("score", compare_scoring), ("parquet", compare_formats)) if name in only
+        ]
         if comparisons:
             print("Whole commands on one core, in seconds of the processor.")
             most = train(texts)

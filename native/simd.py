@@ -36,7 +36,8 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> A
 
 
 def _is_floats(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+    """Or packed bytes, which are only copied."""
+    return isinstance(array, types.Array) and array.dtype in (types.float32, types.uint32) and array.layout == "C"
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:

@@ -50,6 +50,15 @@ def tanh(x: Any) -> Any:
 
 
 @step(forceinline=True)
+def rough_tanh(x: Any) -> Any:
+    """A fitted ratio of polynomials, within 0.0003: plenty for what is then rounded to a byte."""
+    x = minimum(maximum(x, splat(-4.5)), splat(4.5))
+    square = x * x
+    above = fma(square, fma(square, splat(6.6933016e-4), splat(0.10218753)), splat(0.99983125))
+    return x * above / fma(square, fma(square, splat(0.012780962), splat(0.43502680)), splat(1.0))
+
+
+@step(forceinline=True)
 def softplus(x: Any) -> Any:
     small = exp(minimum(x, x * splat(-1.0)))
     z = small / (splat(2.0) + small)  # log(1 + small) = 2 atanh z

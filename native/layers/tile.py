@@ -48,6 +48,15 @@ def _add_byte_products_at_once(builder: Any, a: Any, b: Any, total: Any) -> Any:
     return builder.call(function, [total, a, b])
 
 
+def _add_byte_products_by_halves(builder: Any, a: Any, b: Any, total: Any) -> Any:
+    half, sums = ir.VectorType(_INT, LANES // 2), []
+    kind = ir.FunctionType(half, [half] * 3)
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.256")
+    for lanes in range(LANES // 2), range(LANES // 2, LANES):
+        sums.append(builder.call(function, [builder.shuffle_vector(x, x, half(list(lanes))) for x in (total, a, b)]))
+    return builder.shuffle_vector(*sums, _INTS(list(range(LANES))))
+
+
 @intrinsic
 def multiply_tile(typing: Any, source: Any, row: Any, end: Any, column: Any, panel: Any, tile: Any) -> Any:
     """tile[ROWS, COLUMNS] = source[row:, column:] · panel[depth, COLUMNS], for the rows before `end`.
@@ -62,10 +71,13 @@ def multiply_tile(typing: Any, source: Any, row: Any, end: Any, column: Any, pan
         inputs, weights, out = (context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 4, 5))
         first, end, column = args[1:4]
         size, features = first.type, context.codegen().magic_tuple()[2]
+        on_bytes = {"+avx512vnni": _add_byte_products_at_once, "+avxvnni": _add_byte_products_by_halves}
         add_product = {
             types.float32: _add_float_product,
             types.int32: _add_pair_products,
-            types.uint32: _add_byte_products_at_once if "+avx512vnni" in features else _add_byte_products,
+            types.uint32: next(
+                (on_bytes[name] for name in on_bytes if name in features.split(",")), _add_byte_products
+            ),
         }[source.dtype]
 
         def address(array: Any, offset: Any) -> Any:

@@ -45,9 +45,14 @@ def read_states(
     tile: np.ndarray,
 ) -> None:
     """Fill a sentence's rows from `size` rows of `states`. `room` has space for as many of the projection's."""
-    width, (panels, bias, stride), zero = head.gaps.shape[1], head.projection, np.int64(0)
+    (panels, bias, stride), zero = head.projection, np.int64(0)
     affine(size, panels, bias, stride, (states, top, zero), (room, zero, zero), -np.inf, tile)
-    origin = vectors.origins[sentence]
+    read_projection(room, size, vectors, vectors.origins[sentence])
+
+
+@step
+def read_projection(room: np.ndarray, size: int, vectors: Vectors, origin: int) -> None:
+    width, stride = vectors.ends.shape[1] // 2, room.shape[1]
     for lane in range(0, width, LANES):
         passed = splat(0.0)
         for at in range(size):

@@ -11,7 +11,7 @@ from native.search.lattice import NEVER, Lattice
 # No junction counts for more than this many powers of ten against chance, in either direction.
 _MOST_SURPRISE = np.float32(3)
 # Most cuts have a hazard above this, beside whose cost no junction matters, so theirs are not looked up.
-_HOPELESS = np.float32(1)
+_HOPELESS = np.float32(0.5)
 
 
 class WordIds(NamedTuple):

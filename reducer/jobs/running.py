@@ -136,7 +136,9 @@ def run(
         frame = ("[\n", "\n]\n", ",\n") if format == "json" else (*job.frame(), "")
         head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
         said: set[str] = set()
-        with closing(_outcomes(work, islice(_batches(blocks, job.batch_chars), sink.batches, None), jobs, scheduler)) as outcomes:
+        with closing(
+            _outcomes(work, islice(_batches(blocks, job.batch_chars), sink.batches, None), jobs, scheduler)
+        ) as outcomes:
             for data, counts, problems, notes, rows in outcomes:
                 if report is not None:
                     report += rows

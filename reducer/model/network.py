@@ -29,8 +29,9 @@ class Network(ABC):
         rows = [arrays["head.ends.weight"], DELETED_WEIGHT * arrays["head.deleted.weight"], keep]
         bias = np.zeros(5 * width + LANES)
         bias[5 * width] = mixture @ arrays["head.keep.bias"]
+        self.projection = np.vstack([*rows, np.zeros((LANES - 1, inputs))]), bias
         self.head = Head(
-            pack_affine(np.vstack([*rows, np.zeros((LANES - 1, inputs))]), bias),
+            pack_affine(*self.projection),
             aligned(arrays["head.gap.weight"]),
             aligned(np.vstack([cut, arrays["head.hazard.weight"]])),
             aligned(np.hstack([mixture @ arrays["head.cut.bias"], arrays["head.hazard.bias"]])),

@@ -4,7 +4,7 @@ import numpy as np
 
 from lm.base.store import Arrays
 from native.hashing import build_table, find_all
-from native.layers.packing import Dense, aligned, pack_lstm
+from native.layers.packing import Rounded, aligned, by_unit, pack_rounded
 from native.network.head import Vectors
 from native.network.recurrent import read_sentences
 from native.network.sizes import ARC_WIDTH, EMBEDDING, HIDDEN, LAYERS
@@ -16,6 +16,8 @@ from reducer.text.tables import keys_of, unpack_words
 _TAG_ROWS = 2  # after the start and the end
 _SHAPE_ROWS = _TAG_ROWS + len(TAGS)
 _WORD_ROWS = _SHAPE_ROWS + 4 * SHAPES
+# The sum of a word's five embeddings is held within so many times the largest entry, which one in 2,000 passes.
+_REACH = 3
 _RUNS = [f"l{layer}{direction}" for layer in range(LAYERS) for direction in ("", "_reverse")]
 
 
@@ -45,7 +47,11 @@ class SmallNetwork(Network):
     def __init__(self, arrays: Arrays, style: float, scale: float) -> None:
         super().__init__(arrays, style, scale)
         self.features = Features(unpack_words(arrays["words"]), unpack_words(arrays["syllables"]))
-        self._weights = aligned(arrays["embeddings.weight"]), tuple(_run(arrays, name) for name in _RUNS), self.head
+        embeddings = aligned(arrays["embeddings.weight"])
+        reach = _REACH * np.maximum(np.abs(embeddings).max(axis=0), 1e-20)
+        embeddings /= reach
+        runs = tuple(_run(arrays, name, reach if name.startswith("l0") else 1) for name in _RUNS)
+        self._weights = embeddings, runs, pack_rounded(*self.projection)
 
     def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, vectors: Vectors) -> None:
         read_sentences(self._weights, self.features(batch), first, end, vectors)
@@ -67,6 +73,11 @@ def check_network(arrays: Arrays) -> None:
             raise ValueError(f"{name} holds a value that is not a finite number")
 
 
-def _run(arrays: Arrays, name: str) -> Dense:
-    weight = np.hstack([arrays[f"lstm.weight_ih_{name}"], arrays[f"lstm.weight_hh_{name}"]])
-    return pack_lstm(weight, arrays[f"lstm.bias_ih_{name}"] + arrays[f"lstm.bias_hh_{name}"])
+def _run(arrays: Arrays, name: str, reach: np.ndarray | int) -> Rounded:
+    """Three gates are halved, since sigmoid(x) = (1 + tanh(x / 2)) / 2."""
+    weight = np.hstack([arrays[f"lstm.weight_ih_{name}"] * reach, arrays[f"lstm.weight_hh_{name}"]])
+    bias, halves = (
+        arrays[f"lstm.bias_ih_{name}"] + arrays[f"lstm.bias_hh_{name}"],
+        np.repeat([0.5, 0.5, 1, 0.5], HIDDEN),
+    )
+    return pack_rounded(*by_unit(weight * halves[:, None], bias * halves))

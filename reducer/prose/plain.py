@@ -4,10 +4,14 @@ import re
 
 from reducer.prose.markdown import DIRECTIVE, find_marks
 from reducer.prose.spans import Kind, Prose, Span, as_label, find_prose
-from reducer.text.markers import STRING, lead_end
+from reducer.text.markers import CAPITALS, SMALL_LETTERS, STRING, lead_end
 from reducer.text.wrapping import BREAK, CODE, is_closed, read_items
 
-_MARK = re.compile(r"[*_~`\[<&\\{$%|=\t\r\n:](?:(?<!:)|//|(?<!\w:)[a-z])")
+_MARK = re.compile(r"[*_~`\[<&\\{$%|=\t\r\n:](?:(?<!:)|//|(?<!\w:)[a-z])(?<!\d%)(?!(?<=&) )")
+# Three ordinary words, and then no mark, colon or straight quotation mark: one quick test that settles most lines.
+_ORDINARY = re.compile(
+    rf"[{CAPITALS}](?:[{SMALL_LETTERS}]*,? [{CAPITALS}]?(?=[{SMALL_LETTERS}])){{2}}[^*_~`\[<&\\{{$%|=\t\r\n:\"']*"
+)
 # Definitions and directives of Markdown, a prompt, and a statement or command that ends with a string.
 _NOT_PROSE = re.compile(
     rf"\s*(?=\S)(?:\[[^\[\]^]+\]:\s*<?(?:[/#.]|\w+:)|{DIRECTIVE}|\$ [a-z.]"
@@ -21,6 +25,8 @@ _PROSE_WORDS = 6
 
 def is_bare(text: str) -> bool:
     """Whether it is one line of nothing but prose. Most are, and need no reading."""
+    if _ORDINARY.fullmatch(text):
+        return True
     return not (_MARK.search(text) or lead_end(text) or STRING.match(text) or _NOT_PROSE.match(text))
 
 

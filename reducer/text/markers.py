@@ -7,7 +7,8 @@ from reducer.text.composing import composed
 
 _BLANK = r"[\s\u200b-\u200f\u2060\ufeff]"
 _WORD = r"[^\W\d_][\w\u0300-\u036f]*"
-_CAPITAL = "".join(filter(str.isupper, map(chr, (*range(0x41, 0x1B0), *range(0x1EA0, 0x1EFA)))))
+_LATIN = [*map(chr, (*range(0x41, 0x1B1), *range(0x1EA0, 0x1EFA)))]
+CAPITALS, SMALL_LETTERS = ("".join(filter(case, _LATIN)) for case in (str.isupper, str.islower))
 _SYMBOL = "[•‣⁃·§\u2190-\u21ff\u2460-\u24ff\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]"
 _COUNTER = r"(?:\d{1,3}[a-zđ]?(?:\.\d{1,3}){0,5}|[a-zđA-ZĐ]\d{0,2}(?:\.\d{1,2}){0,3}|[IVXL]{2,6}|[ivx]{2,5})"
 _NUMBERED = rf"{_WORD}(?: {_WORD})? (?=\d|[IVXL]{{2}}){_COUNTER}"  # Điều 5, Câu hỏi 2
@@ -23,14 +24,14 @@ _MARKER = re.compile(
             rf"{_BLANK}+",
             rf"(?:{_SYMBOL}|\d\ufe0f?\u20e3)[\ufe0f\u200d]*",
             r">+(?![\d=])|(?:#{1,6}|[-+*–—]{1,3}|[-=]>|[-+*]\)|={2,6}|//+|/\*+|[;»›])(?=\s)|[-+–—](?=[^\W\d])",
-            rf"(?:o|{_COUNTER}[-–]|\d{{4,7}}[.)])(?=\s+[{_CAPITAL}])",
-            rf"(?:{_COUNTER}(?:\.?[)/]|\.)|\({_COUNTER}\))(?=\s)|\d{{1,3}}[.)/](?=[{_CAPITAL}])",
-            rf"\d{{1,2}}(?:\.\d{{1,2}}){{1,5}}(?= +[{_CAPITAL}])|\d{{1,3}} [-–](?= [{_CAPITAL}])",
-            rf"(?=[{_CAPITAL}])(?:{_NUMBERED}|{_LETTERED})(?:[.:)]| [-–](?= [{_CAPITAL}]))(?=\s)",
-            rf"{_TIME}(?::(?=\s)| [-–|](?=\s)|(?=\s+[{_CAPITAL}<\[]))|\({_TIME}\):?|{_CLOCK}(?=\s)(?<!h\d\d)",
+            rf"(?:o|{_COUNTER}[-–]|\d{{4,7}}[.)])(?=\s+[{CAPITALS}])",
+            rf"(?:{_COUNTER}(?:\.?[)/]|\.)|\({_COUNTER}\))(?=\s)|\d{{1,3}}[.)/](?=[{CAPITALS}])",
+            rf"\d{{1,2}}(?:\.\d{{1,2}}){{1,5}}(?= +[{CAPITALS}])|\d{{1,3}} [-–](?= [{CAPITALS}])",
+            rf"(?=[{CAPITALS}])(?:{_NUMBERED}|{_LETTERED})(?:[.:)]| [-–](?= [{CAPITALS}]))(?=\s)",
+            rf"{_TIME}(?::(?=\s)| [-–|](?=\s)|(?=\s+[{CAPITALS}<\[]))|\({_TIME}\):?|{_CLOCK}(?=\s)(?<!h\d\d)",
             r"\[[^\[\]\n]{1,60}\]:?(?=\s)|\[[\d:.]{4,12}\]|\[[a-z]+:[^\[\]\n]{1,100}\]$",
             # A key of a properties file, a directive of reStructuredText, and a label of fastText.
-            rf"(?:\w+(?:\.\w+)+ ?= ?|\w\w+=)(?=[{_CAPITAL}]{_WORD},? {_WORD}[ ,])|\.\. [\w-]+::|__label__\S+",
+            rf"(?:\w+(?:\.\w+)+ ?= ?|\w\w+=)(?=[{CAPITALS}]{_WORD},? {_WORD}[ ,])|\.\. [\w-]+::|__label__\S+",
         ]
     )
 )

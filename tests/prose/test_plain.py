@@ -1,10 +1,13 @@
 import html
 import pickle
+import random
 import re
 import textwrap
 import unicodedata
 
 import pytest
+
+from reducer.prose import plain
 
 GOLD = "Hôm qua, giá vàng trong nước đã tăng rất mạnh theo đà thế giới."
 PAPERS = (
@@ -182,3 +185,16 @@ def test_a_break_tag_inside_a_sentence_does_not_end_it(reducer):
 def test_a_text_is_reduced_alike_in_any_batch(reducer):
     texts = [GOLD, f"- {GOLD}", "", "```", f"*{GOLD}*\n{GOLD}", "---", GOLD]
     assert list(reducer.reduce_many(texts, max_words=6)) == [reducer.reduce(text, max_words=6) for text in texts]
+
+
+def test_the_quick_test_for_a_bare_line_agrees_with_the_full_one(monkeypatch):
+    chance = random.Random(0)
+    words, signs = (
+        "Điều Phụ lục Câu hỏi o a A B II ii Giá vàng, tăng iPhone x msgstr",
+        '5 5. b) - – 12h30 5% & : " (ảnh)',
+    )
+    parts = words.split() + signs.split()
+    lines = [" ".join(chance.choices(parts, k=chance.randint(2, 6))) for _ in range(30_000)]
+    quick = [line for line in lines if plain._ORDINARY.fullmatch(line)]
+    monkeypatch.setattr(plain, "_ORDINARY", re.compile("(?!)"))
+    assert len(quick) > 200 and [line for line in quick if not plain.is_bare(line)] == []

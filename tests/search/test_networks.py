@@ -5,6 +5,7 @@ import subprocess
 import sys
 from itertools import combinations, pairwise
 
+import llvmlite.binding
 import numpy as np
 import pytest
 from scipy.special import erf, expit, softmax
@@ -83,7 +84,7 @@ def plain_arcs(weights, states, style):
 
 @pytest.mark.parametrize(
     ("model", "kind", "plain_states", "error"),
-    [(Model, SmallNetwork, small_states, 1e-4), (LargeModel, LargeNetwork, large_states, 0.05)],
+    [(Model, SmallNetwork, small_states, 0.01), (LargeModel, LargeNetwork, large_states, 0.05)],
 )
 def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, error):
     texts = [*sentences[::200], "Mưa", " ".join(sentences[:3])]  # the last has more subwords than a tile has columns
@@ -105,7 +106,7 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
             assert (doubt["first"], doubt["end"] + 1) == tuple(first + path[along.argmax() :][:2])
 
 
-def test_products_of_bytes_are_the_same_on_a_processor_without_wide_vectors(tmp_path):
+def test_products_of_bytes_are_the_same_on_a_processor_without_wide_vectors():
     program = """
 import numpy as np
 from numba import njit
@@ -117,8 +118,12 @@ panel = weights.view(np.int32).T.copy()
 njit(lambda a, b, out: multiply_tile(a, 0, 6, 0, b, out))(rows.view(np.uint32), panel, tile)
 assert (tile == rows.astype(int) @ weights.T.astype(int)).all()
 """
-    for settings in {}, {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}:
-        assert subprocess.run([sys.executable, "-c", program], env=os.environ | settings).returncode == 0
+    host = llvmlite.binding.get_host_cpu_features()
+    lesser = [each for each in (["avx2", "fma"], ["avx2", "fma", "avxvnni"]) if all(map(host.get, each))]
+    for features in None, [], *lesser:
+        settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ",".join(f"+{name}" for name in features or ())}
+        environment = os.environ | ({} if features is None else settings)
+        assert subprocess.run([sys.executable, "-c", program], env=environment).returncode == 0
 
 
 def test_subwords_are_the_likeliest_split_of_a_standard_spelling():
