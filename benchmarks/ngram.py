@@ -1,8 +1,10 @@
 """Train and score beside KenLM, on the same cores, and check that the results agree.
 
     python benchmarks/ngram.py CORPUS HELD_OUT [--field NAME]... [--held-out-field NAME]... [--order N]...
+        [--raw FILE] [--only-perplexity]
 
-Both inputs are segmented text, in any form that `reduce` reads. Needs lmplz on PATH and the `kenlm` module. Linux only.
+Both inputs are segmented text, in any form that `reduce` reads, and --raw is documents as they were typed. Needs the
+`kenlm` module and, for training, lmplz on PATH. Linux only.
 """
 
 import filecmp
@@ -12,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,13 +23,17 @@ import click
 import kenlm
 import numpy as np
 
+from lm.base.lines import in_groups
+from lm.base.threads import core_limit
 from lm.model import LanguageModel
 from lm.training.trainer import train
 from native.ngram.query import GROUP
-from reducer.formats.reading import read_records
+from reducer.formats.reading import read_records, read_texts
+from reducer.ngrams import perplexities
 
 _REDUCE = [sys.executable, "-c", "from cli import main; main()"]
 _SMALL_LINES = 5000
+_DOCUMENT_LINES, _RAW_DOCUMENTS = 15, 200
 
 
 def sentences(path: str, fields: Sequence[str]) -> Iterator[str]:
@@ -111,12 +118,58 @@ def compare_scoring(text: Path, order: int, held_out: list[str]) -> None:
         )
 
 
+def kenlm_perplexity(peer: kenlm.Model, document: str) -> float:
+    """The quickest form that we found: it counts words by their spaces, and does not count the unknown ones."""
+    lines = document.split("\n")
+    return 10 ** (-sum(map(peer.score, lines)) / (document.count(" ") + 2 * len(lines)))
+
+
+def compare_perplexity(arpa: Path, held_out: list[str], raw: list[str]) -> None:
+    from underthesea import word_tokenize
+
+    def tokenised(document: str) -> str:
+        return "\n".join(word_tokenize(line, format="text") for line in document.splitlines() if line.strip())
+
+    model, peer = LanguageModel.load(arpa), kenlm.Model(str(arpa))
+    lines = [" ".join(words) for words in map(str.split, held_out) if words]
+    print(f"perplexity on one core, order {model.order}, {sum(model.counts):,} n-grams")
+    kinds: list[tuple[str, list[str], Callable[[str], float]]] = [
+        (
+            "segmented documents",
+            list(map("\n".join, in_groups(lines, _DOCUMENT_LINES))),
+            partial(kenlm_perplexity, peer),
+        ),
+        ("segmented sentences", lines, peer.perplexity),
+        ("raw documents", raw, lambda document: kenlm_perplexity(peer, tokenised(document))),
+    ]
+    limit = core_limit.set(1)
+    for name, texts, loop in kinds:
+        if texts:
+            expected, peer_seconds = timed(partial(_listed, map, loop, texts), repeats=3)
+            found, seconds = timed(partial(_listed, perplexities, model, texts, segmented=texts is not raw), repeats=3)
+            words = sum(each.words for each in found) / 1e6
+            line = f"  {name:20}{words / peer_seconds:6.2f}M words/s with kenlm,{words / seconds:6.2f}M here: "
+            line += f"{peer_seconds / seconds:.1f} times as fast"
+            if texts is not raw:
+                apart = np.abs(np.log10([each.perplexity for each in found]) - np.log10(expected)).max()
+                line += f", at most {apart:.1e} a word apart"
+            print(line)
+    core_limit.reset(limit)
+
+
+def _listed(function: Callable[..., Iterator[Any]], *arguments: Any, **options: Any) -> list[Any]:
+    return list(function(*arguments, **options))
+
+
 @click.command(help=__doc__.partition("\n")[0])
 @click.argument("corpus")
 @click.argument("held_out")
 @click.option("--field", "fields", multiple=True, default=["text"])
 @click.option("--held-out-field", "held_out_fields", multiple=True, default=["text"])
 @click.option("--order", "orders", type=int, multiple=True, default=[3, 5])
+@click.option("--raw", help="Documents that are not segmented.")
+@click.option("--raw-field", default="text")
+@click.option("--only-perplexity", is_flag=True)
 @click.option("--lmplz-memory", default="2G", help="lmplz's -S.")
 @click.option("--cap", default="500M", help="The --memory to check.")
 @click.option("--temp-dir", help="Needs room for about 50 times the corpus.")
@@ -126,6 +179,9 @@ def main(
     fields: list[str],
     held_out_fields: list[str],
     orders: list[int],
+    raw: str | None,
+    raw_field: str,
+    only_perplexity: bool,
     lmplz_memory: str,
     cap: str,
     temp_dir: str | None,
@@ -135,14 +191,21 @@ def main(
         for path, count in (small, _SMALL_LINES), (whole, None):
             with path.open("w", encoding="utf-8") as text:
                 text.writelines(f"{line}\n" for line in islice(sentences(corpus, fields), count))
-        run("compiling, if need be", *_REDUCE, "train-lm", "--segmented", small, "-o", Path(folder, "warm"))
-        # A child's peak memory starts from its parent's, so this process stays small until they have all run.
-        for order in orders:
-            compare_training(whole, order, lmplz_memory, cap)
-        compare_training(small, orders[0], lmplz_memory, None)
-        LanguageModel.load(Path(folder, "warm"))
-        for order in orders:
-            compare_scoring(whole, order, list(sentences(held_out, held_out_fields)))
+        lines = partial(sentences, held_out, held_out_fields)
+        if not only_perplexity:
+            run("compiling, if need be", *_REDUCE, "train-lm", "--segmented", small, "-o", Path(folder, "warm"))
+            # A child's peak memory starts from its parent's, so this process stays small until they have all run.
+            for order in orders:
+                compare_training(whole, order, lmplz_memory, cap)
+            compare_training(small, orders[0], lmplz_memory, None)
+            LanguageModel.load(Path(folder, "warm"))
+            for order in orders:
+                compare_scoring(whole, order, list(lines()))
+        documents = list(islice(filter(str.strip, read_texts([raw], field=raw_field)), _RAW_DOCUMENTS)) if raw else []
+        for text, order in (small, min(orders)), (whole, max(orders)):
+            if not (arpa := text.with_suffix(f".{order}.ours")).exists():
+                train(read_texts([text]), arpa, order=order)
+            compare_perplexity(arpa, list(lines()), documents)
 
 
 if __name__ == "__main__":

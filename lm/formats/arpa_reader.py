@@ -29,7 +29,9 @@ _FIELD = re.compile(rb"[^\0\t\r ]+")
 _MIX_UPS = {
     re.compile(rb"\xff\xfe|\xfe\xff"): "is in UTF-16, and an ARPA file must be in UTF-8",
     re.compile(rb"[iq]ARPA\b|Q?blmt"): "is in IRSTLM's own format, not ARPA; convert it with compile-lm --text=yes",
-    re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"): "is compressed, but its name lacks the suffix, such as .gz",
+    re.compile(
+        rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"
+    ): "is compressed, but its name lacks the suffix, such as .gz",
 }
 _FAULTS = {
     parsing.BAD_PROBABILITY: "expected a log10 probability, zero or less, at the start of the line",

@@ -25,7 +25,9 @@ _MISSING, _UNSURE = -1, -2
 
 
 @step
-def _find_each(tables: Tables, order: int, keys: np.ndarray, count: int, entries: np.ndarray, weights: np.ndarray) -> None:
+def _find_each(
+    tables: Tables, order: int, keys: np.ndarray, count: int, entries: np.ndarray, weights: np.ndarray
+) -> None:
     """`find` for the first keys, which it scrambles. `weights` gets two for each, which mean nothing for a miss.
 
     Three look-ups are under way at once, each a stage on, so that none waits for memory. Most are settled by the first

@@ -46,7 +46,12 @@ def _terminal_code_end(text: np.ndarray, at: int) -> int:
 def fold(alphabet: Alphabet, points: np.ndarray, folded: Folded) -> int:
     """Fill `folded`, and return the number of its characters. `points` must end with a line break."""
     letters, kinds, origin, nfc = pointers(folded)
-    text, kind_of, composed, highest = pointer(points), pointer(alphabet.kind), alphabet.composed, len(alphabet.kind) - 1
+    text, kind_of, composed, highest = (
+        pointer(points),
+        pointer(alphabet.kind),
+        alphabet.composed,
+        len(alphabet.kind) - 1,
+    )
     count = merged = code_end = before = np.int64(0)
     may_move = False
     for at in range(len(points)):

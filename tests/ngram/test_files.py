@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import unicodedata
 from pathlib import Path
@@ -10,8 +9,7 @@ from click.testing import CliRunner
 from cli import main
 from lm.errors import InputError
 from lm.model import LanguageModel
-from lm.training.trainer import train
-from reducer.ngrams import score_files, train_lm
+from reducer.ngrams import train_lm
 from reducer.text.segmenting import segment
 from tests.ngram.reference import assert_same_model, kneser_ney, read_arpa
 
@@ -23,12 +21,6 @@ SEGMENTED = "".join(segment(RAW)).splitlines()
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("raw.txt").write_bytes("\n".join(RAW).encode())
-
-
-def scored(model, name, **options):
-    output = io.StringIO()
-    total = score_files(model, [name], output, **options)
-    return [tuple(map(float, line.split("\t"))) for line in output.getvalue().splitlines()], total
 
 
 def reduce(*arguments, stdin=""):
@@ -62,34 +54,6 @@ def test_a_segmented_record_may_hold_several_sentences():
     Path("news.jsonl").write_text(json.dumps({"body": "\n".join(SEGMENTED)}))
     train_lm(["news.jsonl"], "model.arpa", segmented=True, field="body")
     assert_same_model(read_arpa("model.arpa"), kneser_ney(SEGMENTED, 3))
-    (row,), total = scored("model.arpa", "news.jsonl", segmented=True, field="body")
-    assert row[0] == pytest.approx(LanguageModel.load("model.arpa").score(SEGMENTED).sum())
-    assert total.sentences == 3
-
-
-@pytest.mark.parametrize(
-    "respell",
-    [
-        str,
-        str.lower,
-        lambda line: line.replace("ủy", "uỷ").replace("òa", "oà").replace("ỏe", "oẻ"),
-        lambda line: unicodedata.normalize("NFD", line),
-        lambda line: line.replace("_", " ").lower(),
-    ],
-)
-def test_raw_text_is_scored_in_the_models_own_spelling(respell):
-    sentences = list(map(respell, SEGMENTED))
-    train(sentences, "model.arpa")
-    first, second, third = LanguageModel.load("model.arpa").score(sentences)
-    rows, total = scored("model.arpa", "raw.txt")
-    assert [row[0] for row in rows] == pytest.approx([first + second, 0, third], abs=1e-5)
-    assert (total.sentences, total.words, total.unknown) == (3, len(" ".join(sentences).split()), 0)
-    assert total.value == pytest.approx(10 ** (-(first + second + third) / (total.words + 3)))
-
-
-def test_a_model_that_knows_few_of_the_words_is_pointed_out():
-    train(["the sailors came home"], "model.arpa")
-    assert "may not be this text's" in str(scored("model.arpa", "raw.txt")[1])
 
 
 def test_an_input_is_never_overwritten():

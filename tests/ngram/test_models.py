@@ -109,9 +109,13 @@ def test_kenlm_loads_what_the_trainer_writes(tmp_path, name):
         "made by another toolkit\n\n" + ARPA.replace("ngram 1=", "ngram  1=   ") + "trailing notes",
         ARPA.replace("-0.03125", "-3.125E-2").replace("-0.375", "-.00375e+2").replace("-99", "-inf"),
         ARPA.replace("<unk>", "<UNK>"),
+        ARPA.replace("mẹ\t-0.0625", "mẹ\t-0.0625\n-Infinity\tđi đi\n-INF\tmẹ mẹ").replace("2=3", "2=5"),
+        ARPA.replace("3=1", "3=1\nngram 4=0").replace("\\end", "\\4-grams:\n\n\\end"),
+        ARPA.replace("1=5", "1=7").replace("-2\t", "-9\t").replace("0.125\n", "0.125\n-9\tmẹ\n-2\t<unk>\n"),
+        "# from an iARPA file\niARPA was its first line\n" + ARPA,
         ARPA.replace("-2\t<unk>\n", "").replace("0.125\n", "0.125\n-2\t<unk>\n"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 @pytest.mark.parametrize("chunk", [7, 1 << 20])
 def test_arpa_as_toolkits_and_editors_write_it(load, monkeypatch, text, chunk):
@@ -119,6 +123,20 @@ def test_arpa_as_toolkits_and_editors_write_it(load, monkeypatch, text, chunk):
     model = load(text)
     assert model.score(EXPECTED).tolist() == list(EXPECTED.values())
     assert [model.words[at] for at in (model.unknown_id, model.start_id, model.end_id)] == ["<unk>", "<s>", "</s>"]
+
+
+def test_a_sentence_end_that_is_listed_twice_has_its_first_weights(load, tmp_path):
+    unigrams = "-2\t<unk>\t0\n0\t<s>\t-0.3\n0\t</s>\t-0.3\n-0.6\t</s>\t0\n-0.5\tmưa\t-0.3\n-0.7\tto\t-0.3\n"
+    bigrams = "-0.2\t<s> mưa\n-0.1\tmưa to\n"
+    model = load(f"\\data\\ \nngram 1=6\nngram 2=2\n\n\\1-grams:\n{unigrams}\n\\2-grams:\n{bigrams}\n\\end\\ \n")
+    model.save(tmp_path / "mapped")
+    for loaded in model, LanguageModel.load(tmp_path / "mapped"):
+        assert loaded.score(["mưa to"]) == pytest.approx([-0.6])
+
+
+def test_a_word_of_an_arpa_file_may_hold_a_form_feed(load):
+    model = load(ARPA.replace("mẹ", "m\fẹ"))
+    assert (model.words[3], model.score(["đi chợ"])[0]) == ("m\fẹ", EXPECTED["đi chợ"])
 
 
 def test_a_model_of_unigrams_alone(load):
@@ -148,7 +166,6 @@ def test_counts_of_words_and_unknown_words(load):
         ("ngram 2=3", "ngram 2=0", "has 3 2-grams, but its header says 0"),
         ("ngram 3=1\n", "", "line 17: expected \\\\end"),
         ("-1\t</s>", "nan\t</s>", "line 9: expected a log10 probability"),
-        ("-1\t</s>", "-1\tmẹ", "line 10: .* listed twice"),
         ("-1\t</s>", "-1", "line 9: too few words"),
         ("-1\t</s>", "-1\t</s>\tx", "line 9: expected a back-off"),
         ("-0.125\tmẹ đi", "0.5\tmẹ đi", "line 15: expected a log10 probability"),
@@ -197,7 +214,10 @@ def test_foreign_files_are_named_with_the_cause(load, tmp_path):
         (whole.replace(b"format version 5", b"incomplete\n\0\0\0\0\0"), "half.bin", "did not finish"),
         (whole[:100] + b"\0" + whole[101:], "bare.bin", "without its words"),
         (gzip.compress(whole), "trie.bin.gz", "decompress"),
-        (gzip.compress(ARPA.encode()), "packed.arpa", "not a language model"),
+        (gzip.compress(ARPA.encode()), "packed.arpa", "is compressed"),
+        ("iARPA\n\n" + ARPA, "irstlm.arpa", "IRSTLM.*compile-lm"),
+        ("\r\nqARPA 3 256 256 256\r\n" + ARPA, "quantised.arpa", "IRSTLM"),
+        (b"blmt 3 5 3 1\n\0\0", "irstlm.blm", "IRSTLM"),
         (ARPA.encode("utf-16"), "shell.arpa", "UTF-16"),
         (random.Random(0).randbytes(100_000), "noise.bin", "not a language model"),
     ]:

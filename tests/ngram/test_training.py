@@ -118,12 +118,20 @@ def test_reserved_symbols_and_line_ends(arpa):
 def test_tokens_are_taken_exactly_as_they_stand(arpa):
     odd = [
         "Hòa hòa hoà ho\u0300a",
-        "a\u00a0b a\x0cb a\x01 \x01a \x01 \\end\\ 😀\tx\0y",
+        "a\u00a0b a\x1cb a\x01 \x01a \x01 \\end\\ 😀\tx\0y",
         "dài" * 40_000 + " " + "z" * 17,
     ]
     train([line + "\n" for line in odd], arpa, order=3)
     assert_same_model(read_arpa(arpa), kneser_ney(odd, 3))
     assert set(LanguageModel.load(arpa).words) == {gram[0] for gram in kneser_ney(odd, 1)}
+
+
+def test_training_and_scoring_part_words_at_the_same_characters(arpa):
+    lines = [f"a{chr(point)}b" for point in [*range(0xA1), 0x2028, 0x3000]]
+    train(lines, arpa)
+    scores = LanguageModel.load(arpa).score_block(lines)
+    assert not scores.unknown.any()
+    assert "".join(line[1] for line, words in zip(lines, scores.words, strict=True) if words == 2) == "\0\t\n\v\f\r "
 
 
 def test_vocabulary_limits(arpa):
