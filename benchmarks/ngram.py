@@ -1,7 +1,7 @@
 """Train and score beside KenLM, on the same cores, and check that the results agree.
 
     python benchmarks/ngram.py CORPUS HELD_OUT [--field NAME]... [--held-out-field NAME]... [--order N]...
-        [--raw FILE] [--only-perplexity]
+        [--raw FILE [--raw-field NAME]] [--only-perplexity]
 
 Both inputs are segmented text, in any form that `reduce` reads, and --raw is documents as they were typed. Needs the
 `kenlm` module and, for training, lmplz on PATH. Linux only.
@@ -52,12 +52,14 @@ def run(name: str, *command: object) -> float:
     return seconds
 
 
-def timed(action: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
+def timed(
+    action: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[Any, float]:
     best = np.inf
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         outcome = action()
-        best = min(best, time.perf_counter() - started)
+        best = min(best, clock() - started)
     return outcome, best
 
 
@@ -145,8 +147,8 @@ def compare_perplexity(arpa: Path, held_out: list[str], raw: list[str]) -> None:
     limit = core_limit.set(1)
     for name, texts, loop in kinds:
         if texts:
-            expected, peer_seconds = timed(partial(_listed, map, loop, texts), repeats=3)
-            found, seconds = timed(partial(_listed, perplexities, model, texts, segmented=texts is not raw), repeats=3)
+            expected, peer_seconds = _drained(map, loop, texts)
+            found, seconds = _drained(perplexities, model, texts, segmented=texts is not raw)
             words = sum(each.words for each in found) / 1e6
             line = f"  {name:20}{words / peer_seconds:6.2f}M words/s with kenlm,{words / seconds:6.2f}M here: "
             line += f"{peer_seconds / seconds:.1f} times as fast"
@@ -157,8 +159,9 @@ def compare_perplexity(arpa: Path, held_out: list[str], raw: list[str]) -> None:
     core_limit.reset(limit)
 
 
-def _listed(function: Callable[..., Iterator[Any]], *arguments: Any, **options: Any) -> list[Any]:
-    return list(function(*arguments, **options))
+def _drained(function: Callable[..., Iterator[Any]], *arguments: Any, **options: Any) -> tuple[list[Any], float]:
+    """All that a lazy call gives, and the least processor time that it takes."""
+    return timed(lambda: list(function(*arguments, **options)), 5, time.process_time)
 
 
 @click.command(help=__doc__.partition("\n")[0])

@@ -20,7 +20,7 @@ from native.ngram.query import (
 from native.ngram.words import UNKNOWN
 from native.pointers import pointer
 
-_AHEAD = 24  # look-ups between asking for memory and reading it
+_AHEAD = 64  # look-ups between asking for memory and reading it
 _MISSING, _UNSURE = -1, -2
 
 

@@ -99,10 +99,11 @@ def _best_tags(crf: Crf, scores: np.ndarray, count: int, found: np.ndarray, firs
     each = pointer(scores)
     for at in range((REACH + 1) * TAG_WIDTH, (REACH + count) * TAG_WIDTH, TAG_WIDTH):
         low = high = splat(-np.inf)
-        for label in range(TAG_WIDTH):
-            score = splat(each[at - TAG_WIDTH + label])
-            low = maximum(low, score + load(crf.moves, label * TAG_WIDTH))
-            high = maximum(high, score + load(crf.moves, label * TAG_WIDTH + LANES))
+        for label in range(0, TAG_WIDTH, 2):  # in pairs, which halves the chain of maxima
+            even, odd = splat(each[at - TAG_WIDTH + label]), splat(each[at - TAG_WIDTH + label + 1])
+            row = label * TAG_WIDTH
+            low = maximum(low, maximum(even + load(crf.moves, row), odd + load(crf.moves, row + 2 * LANES)))
+            high = maximum(high, maximum(even + load(crf.moves, row + LANES), odd + load(crf.moves, row + 3 * LANES)))
         # Keeping the best at zero preserves float32's precision along a very long sentence.
         shift = splat(-largest(maximum(low, high)))
         store(scores, at, load(scores, at) + low + shift)
