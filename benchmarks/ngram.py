@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -161,7 +162,8 @@ def compare_perplexity(arpa: Path, held_out: list[str], raw: list[str]) -> None:
 
 def _drained(function: Callable[..., Iterator[Any]], *arguments: Any, **options: Any) -> tuple[list[Any], float]:
     """All that a lazy call gives, and the least processor time that it takes."""
-    return timed(lambda: list(function(*arguments, **options)), 5, time.process_time)
+    results = partial(function, *arguments, **options)
+    return list(results()), timed(lambda: deque(results(), 0), 5, time.process_time)[1]
 
 
 @click.command(help=__doc__.partition("\n")[0])

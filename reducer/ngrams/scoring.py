@@ -3,16 +3,22 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lm.model import LanguageModel, Scores
 
+if TYPE_CHECKING:
+    from reducer.text.matching import Vocabulary
+
 _SUSPECT_SHARE = 0.3  # of unknown words
 
 # Scores the sentences of some texts, and says where each text's sentences start, and then where they end.
 _SentenceScorer = Callable[[Sequence[str]], tuple[Scores, np.ndarray]]
+# That of a large model takes as long to make as hundreds of documents take to score.
+_vocabularies: "WeakKeyDictionary[LanguageModel, Vocabulary]" = WeakKeyDictionary()
 
 
 class TextScores(NamedTuple):
@@ -91,7 +97,8 @@ def _raw_scorer(model: LanguageModel, lines: bool) -> _SentenceScorer:
     from reducer.text.analysis import analyse
     from reducer.text.matching import Vocabulary
 
-    vocabulary = Vocabulary(model)
+    if (vocabulary := _vocabularies.get(model)) is None:
+        vocabulary = _vocabularies[model] = Vocabulary(model)
 
     def score(texts: Sequence[str]) -> tuple[Scores, np.ndarray]:
         batch = analyse(texts, WHOLE_LINES if lines else SENTENCES)
