@@ -21,8 +21,11 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: bool, **how: Any) -> None:
     from reducer.jobs.running import run
 
-    summary = run(job, files, output, progress=not quiet, **how)
-    if summary.flagged or (not quiet and (files or output)):
+    print_summary(run(job, files, output, progress=not quiet, **how), wanted=not quiet and bool(files or output))
+
+
+def print_summary(summary: Any, *, wanted: bool) -> None:
+    if wanted or summary.flagged:
         note(summary)
 
 
@@ -31,9 +34,10 @@ def run_corpus(job: Any, files: tuple[str, ...], *, output: str | None, quiet: b
 def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any) -> None:
     """Shorten Vietnamese sentences, leaving them grammatical and true.
 
-    FILES are text, Markdown, HTML, JSON, JSONL, CSV, TSV, SRT, WebVTT or ASS files, compressed or not, or folders.
-    Without any, standard input is read. Each line in gives a line out.
+    FILES are text, Markdown, HTML, Word, JSON, JSONL, CSV, TSV, Excel, Parquet, SRT, WebVTT or ASS files, compressed
+    or not, or folders. Without any, standard input is read. Each line in gives a line out.
     """
+    from reducer.formats.sources import WORD
     from reducer.jobs import subtitling
     from reducer.jobs.paging import Paging
     from reducer.jobs.reducing import Reducing
@@ -46,8 +50,10 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
     to_file = rest["output"] not in (None, "-")
     colour = not to_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     how = {name: rest.pop(name) for name in ("lines", "format", "method", "model", "lm", "device", "effort")}
+    how["limit_field"] = rest.pop("limit_field")
     kind = Paging if how["format"] == "html" else Reducing
     job, output = kind(limits, colour=colour, reports=bool(report), **how), rest["output"]
+    failures = 0
     with subtitling.reporting(report, files, output, resume=rest["resume"]) as rows:
         if check:
             failures = subtitling.check(job, files, rows, click.echo, **rest)
@@ -55,10 +61,13 @@ def shorten(files: tuple[str, ...], report: str | None, check: bool, **rest: Any
                 note(f"{failures:,} to mend" if failures else "nothing breaks the limits")
         elif subtitling.wants_folder(job, files, output, rest["input_format"]):
             summary, failures = subtitling.fit_folder(job, files, rows, **rest)
-            if summary.counts["files"] and (summary.flagged or not rest["quiet"]):
-                note(summary)
+            if summary.counts["files"]:
+                print_summary(summary, wanted=not rest["quiet"])
+        elif (output or "").lower().endswith(tuple(WORD)):
+            from reducer.jobs.tracking import track
+
+            print_summary(track(job, files, rest.pop("output"), **rest), wanted=not rest["quiet"])
         else:
-            failures = 0
             run_corpus(job, files, report=rows, **rest)
     if failures:
         sys.exit(1)
@@ -104,15 +113,19 @@ def train_lm_command(files: tuple[str, ...], output: str, quiet: bool, **how: An
 
 @main.command()
 @options.score
-def score(files: tuple[str, ...], lm: str, **how: Any) -> None:
-    """Score text with an n-gram model.
+def score(files: tuple[str, ...], output: str | None, plot: str | None, quiet: bool, **rest: Any) -> None:
+    """Score text with an n-gram model, or filter it by perplexity.
 
-    Writes for each line its log10 probability, its number of words and the number that the model lacks. The
-    perplexity goes to standard error.
+    Records gain `perplexity`, `words` and `unknown`. A plain line gives its log10 probability, its number of words and
+    the number that the model lacks; with a threshold, the lines that pass are written instead.
     """
-    from reducer.ngrams import score_files
+    from reducer.jobs.scoring import Scoring, score_corpus
+    from reducer.ngrams.filtering import Thresholds
 
-    note(score_files(lm, files, sys.stdout, **how))
+    thresholds = Thresholds(rest.pop("min_perplexity"), rest.pop("max_perplexity"))
+    job = Scoring(thresholds=thresholds, **{name: rest.pop(name) for name in ("lm", "segmented", "lines", "format")})
+    summary = score_corpus(job, files, output, plot=plot, progress=not quiet, **rest)
+    print_summary(summary, wanted=not quiet)
 
 
 @main.command("map-lm")
@@ -147,7 +160,7 @@ def train_topics_command(files: tuple[str, ...], output: str, **how: Any) -> Non
 def train(files: tuple[str, ...], output: str, **how: Any) -> None:
     """Adapt the default method to your house style.
 
-    FILES are JSONL, CSV or TSV records, each with a sentence and your reduction of it.
+    FILES are records (JSONL, a table or Parquet), each with a sentence and your reduction of it.
     """
     from reducer.training.adapting import adapt
 
@@ -159,7 +172,7 @@ def train(files: tuple[str, ...], output: str, **how: Any) -> None:
 def pairs(files: tuple[str, ...], output: str, no_filter: bool, **how: Any) -> None:
     """Mine training pairs from news articles.
 
-    FILES are JSONL, CSV or TSV records with a title and a sapo (the lead). Prints what each rule dropped.
+    FILES are records (JSONL, a table or Parquet) with a title and a sapo (the lead). Prints what each rule dropped.
     """
     from reducer.pointer.training.pairs import NO_FILTER, Filter, make_pairs
 
@@ -206,8 +219,10 @@ def decode(files: tuple[str, ...], model: str, device: str, format: str | None, 
     from reducer.formats.reading import read_texts
     from reducer.pointer.decoding import Decoder
 
-    format = format or ("jsonl" if promised_format(output) == "jsonl" else "text")
-    check_name(output, format)
+    records = promised_format(output) in ("jsonl", "parquet", "xlsx")
+    format = format or ("jsonl" if records else "text")
+    if not (records and format == "jsonl"):
+        check_name(output, format)
     decoder, cut, missed = Decoder.load(model, device), 0, 0
     texts = read_texts(files, field=how.pop("field"), encoding=how.pop("encoding"))
 
