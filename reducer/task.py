@@ -1,5 +1,6 @@
 """A batch and a budget, worked out into what every method needs: pieces, guards, lengths and limits."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from native.guards.sentence import Guards
 from native.text import kinds
 from native.text.rebuilding import measure
 from native.text.sentences import WHOLE_TEXTS
+from reducer.articles.outline import Outline, find_outline
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
 from reducer.text.analysis import Batch, analyse
@@ -30,6 +32,7 @@ class Guarded(NamedTuple):
     cues: np.ndarray
     guards: Guards
     wanted: np.ndarray  # the words of the `keep` phrases
+    outlines: list[Outline]  # the one outline, once a task has needed it
 
 
 class Task:
@@ -39,10 +42,10 @@ class Task:
         """Tasks that differ only in their length may share what is `guarded`."""
         self.batch, self.budget = batch, budget
         self.bounds = guarded.bounds if guarded else _pieces(batch)  # each piece's first word, then the end
-        self.group_words = batch.bounds[batch.text_sentences] if budget.per == "line" else batch.bounds
+        self.group_words = batch.bounds[batch.text_sentences] if budget.per != "sentence" else batch.bounds
         self.groups = self.bounds.searchsorted(self.group_words)  # each group's first piece, then the end
         self.guarded = guarded or self._guard()
-        _, self.cues, self.guards, self.wanted = self.guarded
+        _, self.cues, self.guards, self.wanted, self._outlines = self.guarded
         self.lengths, self.wholes = self.measure(self.guards.earliest[HARD])
 
     def under(self, budget: Budget) -> "Task":
@@ -52,11 +55,21 @@ class Task:
         cues, wanted = find_cues(self.batch, self.bounds), self._find_phrases()
         guards = find_guards(self.batch, self.bounds, cues)
         guards.required[wanted | parting_stops(self.batch)] = True
-        return Guarded(self.bounds, cues, guards, wanted)
+        return Guarded(self.bounds, cues, guards, wanted, [])
 
-    @property
-    def ratio(self) -> float:
-        return self.budget.ratio or 1.0
+    @cached_property
+    def asked(self) -> np.ndarray:
+        """The budget's length, for each group."""
+        length = self.budget.length
+        if not isinstance(length, tuple):
+            return np.full(len(self.groups) - 1, float(min(length, NO_LIMIT)))
+        lengths = np.array([min(each, NO_LIMIT) for each in length], np.float64)
+        return lengths[self.batch.sentence_texts] if self.budget.per == "sentence" else lengths
+
+    @cached_property
+    def ratios(self) -> np.ndarray:
+        """Under a ratio, each piece's."""
+        return self.asked.repeat(self.groups[1:] - self.groups[:-1])
 
     @cached_property
     def sentence_pieces(self) -> np.ndarray:
@@ -66,7 +79,7 @@ class Task:
     @property
     def word_length(self) -> float:
         """Of an average word, in the budget's unit."""
-        return _CHARS_PER_WORD if self.budget.max_chars else 1
+        return 1 if self.budget.max_chars is None else _CHARS_PER_WORD
 
     @cached_property
     def loose_lengths(self) -> np.ndarray:
@@ -82,13 +95,33 @@ class Task:
         """The pieces that the budget asks anything of. No cut in another language could be trusted."""
         native = ~self.batch.is_foreign[self.piece_sentences]
         if self.budget.ratio is not None:
-            return native & (self.budget.ratio < 1)
+            return native & (self.ratios < 1)
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
 
+    @property
+    def outline(self) -> Outline:
+        if not self._outlines:
+            self._outlines.append(find_outline(self.batch, self.bounds, self.groups, self._needs()))
+        return self._outlines[0]
+
+    def _needs(self) -> Iterable[tuple[int, int]]:
+        """Pairs of a piece and an earlier one that the layout makes it depend on."""
+        return ()
+
     @cached_property
-    def openings(self) -> np.ndarray:
-        """The pieces that open a line or cell, in the groups that have several."""
-        return np.empty(0, np.int64)
+    def gains(self) -> np.ndarray:
+        """For each piece that shares a limit, what the layout gains if it stays; infinite if it must."""
+        return np.zeros(len(self.wholes))
+
+    @cached_property
+    def is_heading(self) -> np.ndarray:
+        """The pieces that stay whole or not at all."""
+        return np.zeros(len(self.wholes), np.bool_)
+
+    @cached_property
+    def tolls(self) -> np.ndarray:
+        """For each piece, how much of a hard limit goes on what stays only with it."""
+        return np.zeros(len(self.wholes), np.int64)
 
     @cached_property
     def spent(self) -> np.ndarray:
@@ -100,11 +133,10 @@ class Task:
         """For each group, the most that the `lengths` of its kept words may add up to."""
         budget, totals = self.budget, sum_runs(self.wholes, self.groups)
         if budget.ratio is not None:
-            return rounded_up(budget.ratio * totals)
+            return rounded_up(self.asked * totals)
         # Lengths in characters count a space before every word, the first included.
-        limit = min(budget.max_words or (budget.max_chars or 0) + 1, NO_LIMIT)
-        limits = np.maximum(limit - self.spent, 0)
-        by_line = budget.per == "line"
+        limits = np.maximum(self.asked.astype(np.int64) + (budget.max_chars is not None) - self.spent, 0)
+        by_line = budget.per != "sentence"
         shared = np.flatnonzero((self.groups[1:] - self.groups[:-1] > 1) | by_line)
         if not len(shared):
             return limits
@@ -114,7 +146,7 @@ class Task:
         ends = starts[1:] - 1 if by_line else words.end[self.group_words[1:] - 1]
         for group in shared.tolist():
             text, limit = self.batch.restored[starts[group] : ends[group]], limits[group]
-            length = len(text.split()) if budget.max_words else len(composed(text)) + 1
+            length = len(text.split()) if budget.max_chars is None else len(composed(text)) + 1
             # What lies between and around the pieces may stay, so it comes off the limit.
             limits[group] = NO_LIMIT if length <= limit else max(limit - (length - totals[group] + unspaced[group]), 0)
         return limits
