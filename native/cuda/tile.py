@@ -2,7 +2,7 @@
 
 A block makes TILE x TILE sums, 8 x 8 in each thread's registers. Slices DEPTH deep pass through two buffers of shared
 memory, so the next is fetched while the last is multiplied, with one barrier a slice. Each sum is taken in the
-order of its inputs, wherever its row lies in the batch.
+order of its inputs and then its bias, as on a CPU, wherever its row lies in the batch.
 """
 
 from typing import Any
@@ -78,11 +78,9 @@ def multiply_tile(count: int, source: Any, top: int, left: int, weight: Any, bia
     next_inputs = cuda.local.array(_FETCHES, float32)
     next_weights = cuda.local.array(_FETCHES, float32)
     thread, tile = uint32(cuda.threadIdx.x), uint32(cuda.blockIdx.y)
-    _, column_lane = thread_lanes()
-    for j in range(SPAN):
-        start = bias[tile * TILE + place(column_lane, j)]
-        for i in range(SPAN):
-            sums[i, j] = start
+    for i in range(SPAN):
+        for j in range(SPAN):
+            sums[i, j] = 0
     for fetch in range(_FETCHES):
         rows[fetch] = top + min(cuda.blockIdx.x * TILE + (thread + fetch * TILE_THREADS) // DEPTH, count - 1)
 
@@ -102,3 +100,9 @@ def multiply_tile(count: int, source: Any, top: int, left: int, weight: Any, bia
                 inputs[filling, item % DEPTH, item // DEPTH] = next_inputs[fetch]
                 weights[filling, item] = next_weights[fetch]
         cuda.syncthreads()
+
+    _, column_lane = thread_lanes()
+    for j in range(SPAN):
+        last = bias[tile * TILE + place(column_lane, j)]
+        for i in range(SPAN):
+            sums[i, j] += last

@@ -18,14 +18,23 @@ from native.cuda.lanes import fma, for_device, load, maximum, store
 from native.cuda.packing import blocks, upload
 from native.cuda.tile import TILE_THREADS
 from native.layers.functions import exp
-from native.network import transformer
-from native.network.head import Vectors
-from native.network.transformer import HEAD_SIZE, Group, Layer, Product, Weights, encode
+from native.network.head import Vectors, read_projection
+from native.network.transformer import (
+    HEAD_SIZE,
+    Group,
+    Layer,
+    Product,
+    Weights,
+    average_rows,
+    encode,
+    normalise_row,
+    round_row,
+)
 from native.simd import LANES
 
 _TEAMS, _THREADS = SHAPES["ROW_TEAMS"], SHAPES["THREADS"]
-_exp, _round_row, _normalise_row, _average_rows = map(
-    for_device, (exp, transformer.round_row, transformer.normalise_row, transformer.average_rows)
+_exp, _round_row, _normalise_row, _average_rows, _read_projection = map(
+    for_device, (exp, round_row, normalise_row, average_rows, read_projection)
 )
 
 
@@ -42,7 +51,7 @@ class Transformer:
         ]
         (panels, bias, stride), (width, inner) = weights.head.projection, weights.widths
         rows = panels.transpose(0, 2, 1).reshape(-1, width)[:stride]
-        self._projection, self._bias = packing.pack_affine(rows, np.zeros_like(bias)), upload(bias)
+        self._projection = packing.pack_affine(rows, bias)
 
         def room(columns: int, dtype: type = np.float32) -> Any:
             return packing.empty((self.MOST_SUBWORDS, columns), dtype)
@@ -68,7 +77,7 @@ class Transformer:
         _by_teams(_average, words)(states, starts, attended)
         project = dense.affine[packing.tile_grid(words, self._projection), TILE_THREADS]
         project(words, *self._projection, attended, 0, 0, self._projected, 0, 0, np.float32(-np.inf))
-        _by_teams(_join_ends, sentences)(word_bounds, self._projected, self._bias, self._ends, self._keep)
+        _by_teams(_read, sentences)(self._projected, Vectors(word_bounds, self._ends, self._keep))
         self._ends[:words].copy_to_host(vectors.ends)
         self._keep[:words].copy_to_host(vectors.keep)
 
@@ -167,19 +176,9 @@ def _attend(count: int, owners: Any, bounds: Any, mixed: Any, target: Any) -> No
 
 
 @kernel
-def _join_ends(count: int, words: Any, projected: Any, bias: Any, ends: Any, keep: Any) -> None:
-    """What `native.network.head.read_states` makes of the projection. Only the score for keeping has a bias."""
+def _read(count: int, projected: Any, vectors: Vectors) -> None:
+    """`vectors.origins` has the last sentence's end too."""
     sentence = _team()
-    if sentence >= count:
-        return
-    first, end, stride, width = words[sentence], words[sentence + 1], projected.shape[1], ends.shape[1] // 2
-    for lane in range(0, width, LANES):
-        passed = float32(0)
-        for at in range(first, end):
-            here, row = at * stride + lane, 2 * at * width + lane
-            before, after = max(at - 1, first) * stride + lane, min(at + 1, end - 1) * stride + lane
-            store(ends, row + width, load(projected, before + 2 * width) + load(projected, here + 3 * width) + passed)
-            passed += load(projected, here + 4 * width)
-            store(ends, row, load(projected, here) + load(projected, after + width) - passed)
-    for at in range(first + cuda.threadIdx.x, end, LANES):
-        keep[at] = projected[at, 5 * width] + bias[5 * width]
+    if sentence < count:
+        first, end = vectors.origins[sentence], vectors.origins[sentence + 1]
+        _read_projection(projected[first:], end - first, vectors, first)

@@ -66,26 +66,25 @@ class Placed(Generic[Network]):
         if self._device == "cuda" or (self._device == "auto" and seconds >= WORTH_LAUNCHING and not forked):
             with self._turn:
                 self._seconds += seconds
+                is_due = self._device == "cuda" or (self._device == "auto" and self._seconds >= WORTH_STARTING)
                 try:
-                    if self._is_on_gpu():
+                    if is_due and self.current is self.cpu:
+                        self._move()
+                    if self.current is not self.cpu:
                         return work(self.current)
                 except Exception as error:  # the compiler, the driver and their bindings share no type of error
                     self._give_up(error)
         return work(self.cpu)
 
-    def _is_on_gpu(self) -> bool:
-        if self._device == "auto" and self.current is self.cpu:
-            if self._seconds < WORTH_STARTING:
-                return False
-            if not has_gpu():
-                self._device = "cpu"
-        if self._device != "cpu" and self.current is self.cpu:
-            network = self._build("cuda")
-            if not self._agree(self.cpu, network):
-                raise ArithmeticError("its answer on a small batch is not the CPU's")
-            self.current = network
-            _on_gpu.add(self)
-        return self.current is not self.cpu
+    def _move(self) -> None:
+        if self._device == "auto" and not has_gpu():
+            self._device = "cpu"
+            return
+        network = self._build("cuda")
+        if not self._agree(self.cpu, network):
+            raise ArithmeticError("its answer on a small batch is not the CPU's")
+        self.current = network
+        _on_gpu.add(self)
 
     def _give_up(self, error: Exception) -> None:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]

@@ -12,7 +12,7 @@ _MAY_MIX = {"copy_", "__getitem__", "_pack_padded_sequence", "_pad_packed_sequen
 
 
 def _is_device(value):
-    return isinstance(value, torch.device) or (isinstance(value, str) and value.partition(":")[0] in ("cpu", "cuda"))
+    return isinstance(value, torch.device | str) and str(value).partition(":")[0] in ("cpu", "cuda")
 
 
 class PretendGpu(TorchFunctionMode):

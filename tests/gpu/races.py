@@ -1,6 +1,7 @@
 """Makes numba's CUDA simulator fail on a data race, a negative index, or a read of memory that was never written.
 
 Two accesses race if they come from different threads, one writes, and no barrier of a common block lies between.
+Threads may write the same value to one place.
 """
 
 import sys
@@ -18,20 +19,20 @@ _accesses = {}
 class Watched(np.ndarray):
     def __getitem__(self, index):
         value = super().__getitem__(index)
-        if self._note(index, writes=False):
+        if self._note(index, None):
             assert value == value and (self.dtype == np.uint8 or value != _poison(self.dtype)), (
                 "read before it was written"
             )
         return value
 
     def __setitem__(self, index, value):
-        self._note(index, writes=True)
+        self._note(index, value)
         super().__setitem__(index, value)
 
     def copy_to_host(self, target=None):
         return FakeCUDAArray(np.asarray(self)).copy_to_host(target)
 
-    def _note(self, index, writes):
+    def _note(self, index, written):
         thread, index = threading.current_thread(), index if isinstance(index, tuple) else (index,)
         if not isinstance(thread, kernel.BlockThread) or len(index) < self.ndim or isinstance(index[-1], slice):
             return False
@@ -40,10 +41,10 @@ class Watched(np.ndarray):
         block, barriers = thread._manager, getattr(thread, "barriers", 0)
         with _lock:
             earlier = _accesses.setdefault(address, set())
-            for other, other_barriers, other_writes in earlier:
+            for other, other_barriers, other_written in earlier:
                 ordered = other is thread or (other._manager is block and other_barriers != barriers)
-                assert ordered or not (writes or other_writes), "data race"
-            earlier.add((thread, barriers, writes))
+                assert ordered or written == other_written, "data race"
+            earlier.add((thread, barriers, written))
         return True
 
 

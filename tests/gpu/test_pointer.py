@@ -14,7 +14,7 @@ from tests.gpu.machine import SIMULATED, needs_cuda, needs_gpu, only_simulated
 from tests.pointer.reference import assert_decodes_plainly, assert_matches_fixture, fixture_models
 from tests.pointer.samples import TINY, random_lines, random_model
 
-backend = choose_backend("cuda")
+backend, cuda = choose_backend("cuda"), pytest.importorskip("numba.cuda")
 
 
 @needs_cuda
@@ -37,11 +37,9 @@ def test_a_shortlisted_step_agrees_with_the_cpu_and_has_no_race(race_checks):
 
 @only_simulated
 def test_the_race_checks_can_fail(race_checks):
-    from native.cuda.jit import kernel
-
-    @kernel
+    @cuda.jit
     def racy(array):
-        array[0] = 1
+        array[0] = cuda.threadIdx.x
 
     with pytest.raises(AssertionError, match="data race"):
         racy[1, 2](backend.empty((1,), np.int32))

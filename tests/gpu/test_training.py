@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from numba import config
 
-torch = pytest.importorskip("torch")
+pytest.importorskip("torch")
+
+import torch
 
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import Model

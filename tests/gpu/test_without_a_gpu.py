@@ -73,7 +73,7 @@ def test_float64_is_used_only_where_the_cpu_has_it_once_a_row(compiled):
 
 
 def test_the_large_network_has_no_approximate_instruction(compiled):
-    for name in "_embed", "_round", "_multiply", "_attend", "_normalise", "_average", "affine", "_join_ends":
+    for name in "_embed", "_round", "_multiply", "_attend", "_normalise", "_average", "affine", "_read":
         assert not re.search(r"\.approx|\.full|\.ftz", compiled[name]), name
 
 
