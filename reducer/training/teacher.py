@@ -32,9 +32,13 @@ class Teacher(nn.Module):
         super().__init__()
         torch.manual_seed(0)
         # Drawing dropout masks takes a third of a CPU step, so only the encoder's output gets one.
-        undropped = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-        # On a GPU, transformers would otherwise download compiled kernels, and run them.
-        self.encoder = AutoModel.from_pretrained(encoder, add_pooling_layer=False, use_kernels=False, **undropped)
+        self.encoder = AutoModel.from_pretrained(
+            encoder,
+            add_pooling_layer=False,
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
+            use_kernels=False,  # or on a GPU it downloads compiled code, and runs it
+        )
         del self.encoder.encoder.layer[layers:]
         ids, self.subwords, self.scores = _vocabulary(encoder, texts)
         embeddings = self.encoder.embeddings
