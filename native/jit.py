@@ -9,11 +9,14 @@ import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 import platformdirs
 from numba.core import errors, event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 _PACKAGE = Path(__file__).resolve().parent
 _configuring = threading.Lock()
@@ -91,6 +94,27 @@ def _compile_mending(dispatcher: Any, compile: Callable[[Any], Any], signature: 
     return compile(signature)
 
 
+class _LinkOnly(JITCodeLibrary):
+    """A step's code, which is optimised and made into machine code only as part of a kernel, and not also alone."""
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _StepCompiler(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        self.state.library = _LinkOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function that Python calls: `@kernel`, or `@kernel(fastmath=True)`. It releases the GIL."""
     if function is None:
@@ -107,6 +131,6 @@ def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return functools.partial(step, **options)
-    return numba.njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
+    return numba.njit(_nrt=False, pipeline_class=_StepCompiler, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
         function
     )

@@ -10,7 +10,7 @@ from reducer.text.wrapping import BREAK, CODE, is_closed, read_items
 _MARK = re.compile(r"[*_~`\[<&\\{$%|=\t\r\n:](?:(?<!:)|//|(?<!\w:)[a-z])(?<!\d%)(?!(?<=&) )")
 # Three ordinary words, and then no mark, colon or straight quotation mark: one quick test that settles most lines.
 _ORDINARY = re.compile(
-    rf"[{CAPITALS}](?:[{SMALL_LETTERS}]*,? [{CAPITALS}]?(?=[{SMALL_LETTERS}])){{2}}[^*_~`\[<&\\{{$%|=\t\r\n:\"']*"
+    rf"[{CAPITALS}](?:[{SMALL_LETTERS}]*,? [{CAPITALS}]?(?=[{SMALL_LETTERS}]{{2}})){{2}}[^*_~`\[<&\\{{$%|=\t\r\n:\"']*"
 )
 # Definitions and directives of Markdown, a prompt, and a statement or command that ends with a string.
 _NOT_PROSE = re.compile(
