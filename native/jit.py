@@ -1,26 +1,30 @@
 """The decorators that compile kernels, with a disk cache that survives upgrades and damage."""
 
+import atexit
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import os
 import shutil
+import subprocess
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numba
 import platformdirs
 from numba.core import errors, event
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from native.pipeline import KernelCompiler, StepCompiler
 
 _PACKAGE = Path(__file__).resolve().parent
 _configuring = threading.Lock()
 _kernels: set[Any] = set()
+_aside: dict[Any, subprocess.Popen[bytes]] = {}  # the kernels that another process is compiling
 
 
 @functools.cache
@@ -80,46 +84,65 @@ def _cached(jit: Callable[..., Any]) -> Any:
     return jit()
 
 
+def _cache_files(dispatcher: Any) -> list[Path]:
+    return list(Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.__name__}-*.nb[ic]"))
+
+
 def _compile_mending(dispatcher: Any, compile: Callable[[Any], Any], signature: Any) -> Any:
     """Loading can fail, and then saving; after that, numba has the kernel in memory."""
-    for _ in "load", "save":
-        try:
-            return compile(signature)
-        except errors.NumbaError:
-            raise
-        except Exception:  # a damaged file can fail to unpickle in any way
-            for file in Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.__name__}-*.nb[ic]"):
-                with contextlib.suppress(OSError):
-                    file.unlink()
-    return compile(signature)
+    if dispatcher in _aside:
+        _aside[dispatcher].wait()
+    with _without_collecting():
+        for _ in "load", "save":
+            try:
+                return compile(signature)
+            except errors.NumbaError:
+                raise
+            except Exception:  # a damaged file can fail to unpickle in any way
+                for file in _cache_files(dispatcher):
+                    with contextlib.suppress(OSError):
+                        file.unlink()
+        return compile(signature)
 
 
-class _LinkOnly(JITCodeLibrary):
-    """A step's code, which is optimised and made into machine code only as part of a kernel, and not also alone."""
-
-    codegen = SimpleNamespace(set_env=lambda *_: None)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Numba makes so many objects that the collector would take a sixth of its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
-class _StepCompiler(Compiler):
-    def define_pipelines(self) -> list[Any]:
-        self.state.library = _LinkOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
+def compile_aside(kernel: Any, first_call: Callable[[], object]) -> None:
+    """If the kernel is not cached, have another process make its `first_call` while this one compiles others."""
+    if numba.config.DISABLE_JIT or kernel.signatures or kernel in _aside or not kernel.stats.cache_path:
+        return
+    if not _cache_files(kernel):
+        module, name = first_call.__module__, first_call.__name__
+        program = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {name}; {name}()"
+        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+        with contextlib.suppress(OSError):
+            _aside[kernel] = subprocess.Popen([sys.executable, "-c", program, *map(str, sys.path)], **quiet)
+            atexit.register(_aside[kernel].kill)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function that Python calls: `@kernel`, or `@kernel(fastmath=True)`. It releases the GIL."""
     if function is None:
         return functools.partial(kernel, **options)
-    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    jit = functools.partial(
+        numba.njit,
+        function,
+        nogil=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        pipeline_class=KernelCompiler,
+        **options,
+    )
     _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else _cached(jit))
     return dispatcher
 
@@ -131,6 +154,11 @@ def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return functools.partial(step, **options)
-    return numba.njit(_nrt=False, pipeline_class=_StepCompiler, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(
-        function
-    )
+    return numba.njit(
+        _nrt=False,
+        pipeline_class=StepCompiler,
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        **options,
+    )(function)

@@ -12,6 +12,7 @@ from lm.base.files import StrPath
 from lm.errors import InputError
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import LENGTHS, Budget, is_several, own_length
+from reducer.guards.constraints import prepare_guards
 from reducer.loading import load_method
 from reducer.prose.readers import check_format
 from reducer.prose.reading import Reading
@@ -42,6 +43,7 @@ class Reducer:
         device: str = "auto",
         effort: str = "auto",
     ) -> "Reducer":
+        prepare_guards()
         return cls(*load_method(model, method, lm, device, effort))
 
     def reduce(self, text: str, *, format: str = "text", **options: Any) -> Result:

@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from native import jit
+from native import jit, pipeline
+from native.guards.rules import apply_rules
+from reducer.guards.constraints import guard_nothing
 from reducer.text import tables as module
 
 
@@ -88,7 +90,8 @@ def run_copy(tmp_path):
     """Runs a kernel in a small copy of the package, and gives what it prints, after "compiling" if it did."""
     package = tmp_path / "native"
     package.mkdir()
-    shutil.copy(jit.__file__, package)
+    for own in jit, pipeline:
+        shutil.copy(own.__file__, package)
     (package / "__init__.py").touch()
     (package / "inner.py").write_text("from native.jit import step\n@step\ndef value():\n    return 1\n")
     (package / "outer.py").write_text("from . import (jit, inner)\n@jit.kernel\ndef get():\n    return inner.value()\n")
@@ -118,3 +121,23 @@ def test_kernels_are_cached_in_the_first_place_that_can_be_written(run_copy, tmp
     for home, variables in ("user/reduce", {}), ("chosen", {"NUMBA_CACHE_DIR": str(tmp_path / "chosen")}):
         assert run_copy(**variables) == ["compiling", "1"]
         assert list(tmp_path.glob(f"{home}/kernels-*/*/outer.get-*.nbc"))
+
+
+def test_the_guards_are_compiled_aside_for_the_types_that_they_meet(reducers):
+    reducers["viterbi"].reduce("Trời mưa rất to. Troi mua rat to tu sang som.")
+    guard_nothing()
+    assert len(apply_rules.signatures) == 1
+
+
+def test_a_kernel_compiled_aside_is_not_compiled_again(tmp_path):
+    (tmp_path / "doubling.py").write_text(
+        "from native.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\ndef first():\n    double(1)\n"
+    )
+    program = (
+        f"import sys; sys.path.append({str(tmp_path)!r}); from doubling import *; from native.jit import compile_aside;"
+        "compile_aside(double, first); assert double(4) == 8 and not double.stats.cache_misses"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", program], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}).returncode
+        == 0
+    )
