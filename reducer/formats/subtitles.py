@@ -1,10 +1,11 @@
 """Subtitles: a record is a cue. Its new text and end are put in the old ones' places, and all else stays as written."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from lm.errors import InputError
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
@@ -26,6 +27,14 @@ _OPENINGS = {
 }
 _READERS = {"srt": read_srt, "vtt": read_webvtt, "ass": read_substation, "ssa": read_substation}
 _MARK = "\ufeff"
+
+
+class Slot(NamedTuple):
+    """The spans of the file that a cue's result may replace."""
+
+    end: tuple[int, int]
+    text: tuple[int, int]
+    line_break: str
 
 
 @dataclass
@@ -80,21 +89,31 @@ class SubtitleBlock(Block):
         # Files that were joined have many marks.
         return _READERS[self.format](self.name, [line.rstrip("\r\n").lstrip(_MARK) for line in self.lines])
 
+    def slots(self) -> Iterator[Slot]:
+        """Each cue's."""
+        lines, is_substation = self.lines, self.format in SUBSTATION
+        starts = list(accumulate(map(len, lines), initial=0))
+
+        def place(line: int, at: int) -> int:
+            return starts[line + 1] - len(lines[line].lstrip(_MARK)) + at
+
+        for _, _, times, (start, end), first, last, _ in self._script.cues:
+            line_break = "\\N" if is_substation else line_end(lines[times])
+            yield Slot((place(times, start), place(times, end)), (place(*first), place(*last)), line_break)
+
+    def time_like(self, seconds: float, written: str) -> str:
+        return clock_like(seconds, written, 3 - (self.format in SUBSTATION))
+
     def _spliced(self, results: Sequence[ReducedCue]) -> str:
-        lines, is_substation = self.lines.copy(), self.format in SUBSTATION
-
-        def column(line: int, at: int) -> int:
-            return at + len(lines[line]) - len(lines[line].lstrip(_MARK))
-
-        for (cue, _, times, ending, first, last, _), result in zip(self._script.cues, results, strict=True):
-            if result.text != cue.text:
-                text = as_written(result.text).replace("\n", "\\N" if is_substation else line_end(lines[times]))
-                written = lines[first[0]][: column(*first)] + text + lines[last[0]][column(*last) :]
-                lines[first[0] : last[0] + 1] = [written] + [""] * (last[0] - first[0])
+        source, pieces, at = "".join(self.lines), [], 0
+        for record, (time, text, line_break), result in zip(self._script.cues, self.slots(), results, strict=True):
             if "extended" in result.actions:
-                line, (start, end) = lines[times], (column(times, at) for at in ending)
-                lines[times] = line[:start] + clock_like(result.end, line[start:end], 3 - is_substation) + line[end:]
-        return "".join(lines)
+                pieces += [source[at : time[0]], self.time_like(result.end, source[slice(*time)])]
+                at = time[1]
+            if result.text != record.cue.text:
+                pieces += [source[at : text[0]], as_written(result.text).replace("\n", line_break)]
+                at = text[1]
+        return "".join(pieces) + source[at:]
 
 
 def format_of(lines: Sequence[str]) -> str | None:

@@ -4,46 +4,52 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from reducer.budget import Budget
+from reducer.budget import LENGTHS
+from reducer.formats.subtitles import SubtitleBlock
 from reducer.jobs.job import ParsedBlocks, formats_of, texts_of
-from reducer.jobs.reducing import Reducing, plain
-from reducer.result import Result
-from reducer.subtitles.cues import ReducedCue
+from reducer.jobs.reducing import Reducing
+from reducer.subtitles.cues import split_options
 from reducer.views import page
 
-_LENGTHS = ("max_cps", "max_words", "max_chars", "ratio")
+_LENGTHS = ("max_cps", *LENGTHS)
+_ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
 class Paging(Reducing):
     def frame(self) -> tuple[str, str]:
-        own = next(
-            (f"--{name.replace('_', '-')} {self.limits[name]:g}" for name in _LENGTHS if name in self.limits), ""
-        )
-        return page.frame(list(self._levels()), self._opening_level(), own)
+        unit, length = self._asked()
+        per = self.limits.get("per", "sentence")
+        return page.frame({"levels": list(self._levels()), "unit": unit, "length": length, "per": per})
 
     def lengths(self) -> list[dict[str, Any]]:
         return list(self._levels().values())
 
     def show(self, batch: ParsedBlocks, versions: list[list[Any]]) -> Iterable[str]:
-        texts, levels = texts_of(batch), list(self._levels())
-        topics = self.reducer().topic_words(texts, lines=self.lines, format=formats_of(batch))
-        for text, words, *own in zip(texts, topics, *versions, strict=True):
-            yield page.record(text, dict(zip(levels, map(_version, own), strict=True)), levels[0], words)
+        from reducer.views.page.cues import CueSheet
+        from reducer.views.page.files import describe_block
+        from reducer.views.page.prose import ProseSheet
+
+        (block, parsed), (budget, screen) = batch[0], split_options(self.limits | {"lines": self.lines})
+        sheet: CueSheet | ProseSheet
+        if isinstance(block, SubtitleBlock):
+            sheet = CueSheet(block, parsed.records, budget, screen)
+        else:
+            sheet = ProseSheet(texts_of(batch), formats_of(batch), budget)
+        yield page.sheet(sheet.data(versions, self.reducer()._topics), [describe_block(*pair) for pair in batch])
+
+    def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]], output_format: str) -> list[Any]:
+        if self.method != "pointer" and not isinstance(batch[0][0], SubtitleBlock):
+            lengths = [{"alternatives": _ALTERNATIVES} | lengths[0], *lengths[1:]]
+        return super()._reduce(batch, lengths, output_format)
 
     def _levels(self) -> dict[str, dict[str, Any]]:
         """The limits that were asked for, and then those at each other position of the slider."""
-        rest = {name: value for name, value in self.limits.items() if name not in (*_LENGTHS, "extend")}
-        own = {self._opening_level(): self.limits}
+        rest = {name: value for name, value in self.limits.items() if name not in (*_LENGTHS, "extend", "alternatives")}
+        opening = next((str(level) for level in page.LEVELS if self._asked() == ("ratio", level / 100)), page.OWN)
+        own = {opening: self.limits}
         return own | {str(level): rest | {"ratio": level / 100} for level in page.LEVELS} | own
 
-    def _opening_level(self) -> str:
-        given = [name for name in _LENGTHS if name in self.limits]
-        ratio = self.limits.get("ratio") if given else Budget().ratio
-        return next((str(level) for level in page.LEVELS if level / 100 == ratio), page.OWN)
-
-
-def _version(result: Result | ReducedCue) -> page.Version:
-    if isinstance(result, Result):
-        return page.Version(result.text, result.cuts, result.status)
-    return page.Version(plain(result), result.cuts, result.problem or "ok")
+    def _asked(self) -> tuple[str, Any]:
+        budget, screen = split_options(self.limits)
+        return ("max_cps", screen.max_cps) if screen.max_cps else (budget.unit, budget.length)

@@ -10,7 +10,7 @@ from reducer.subtitles.cues import Cue
 from reducer.subtitles.layout import lay_out, tie
 from reducer.subtitles.limits import Limits
 from reducer.subtitles.moving import move_words, phrase_breaks
-from reducer.subtitles.passages import Passage, Placed
+from reducer.subtitles.passages import Passage, Placed, extent
 from reducer.task import Task
 from reducer.text.analysis import Batch, analyse
 
@@ -29,6 +29,9 @@ class Edit:
     cuts: list[tuple[int, int]] = field(default_factory=list)
     status: str = "ok"
     risk: float = 0.0
+    riskiest_cut: tuple[int, int] | None = None
+    doubt: str | None = None
+    shifts: tuple[int, int] = (0, 0)
 
 
 def batches(passages: list[Passage], wanted: Sequence[bool], lines: bool) -> Iterator[tuple[list[Passage], Batch]]:
@@ -57,6 +60,8 @@ def arrange(edits: list[Edit], passages: list[Passage], alone: Sequence[bool], l
                 placed = move_words(passage, breaks[inside], [edit.cue for edit in own], free, limits)
             for edit, old, lines, wraps in zip(own, passage.cues, placed, untidy[span], strict=True):
                 edit.moved = lines is not old
+                if edit.moved:
+                    edit.shifts = lines[0].start - old[0].start, extent(lines)[1] - extent(old)[1]
                 if edit.moved or wraps:
                     text = lay_out(lines, cells, screen)
                     if edit.moved or _is_better(edit.cue, text, limits):

@@ -34,6 +34,9 @@ class ReducedCue(NamedTuple):
     end: float = 0.0
     actions: tuple[str, ...] = ()  # of "extended", "moved", "cut", "rewrapped" and "listed"
     speeds: tuple[float | None, float | None] = (None, None)  # before and after, in characters a second
+    riskiest_cut: tuple[int, int] | None = None  # of its riskiest sentence, if that is one of its own `cuts`
+    doubt: str | None = None  # what that sentence's riskiest cut most endangers: "grammar" or "meaning"
+    shifts: tuple[int, int] = (0, 0)  # the characters by which moving words took its start and end along the speech
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from reducer.subtitles.cues import MAX_CUE_CHARS, Cue
 from reducer.subtitles.layout import lay_out, tie
 from reducer.subtitles.limits import Limits
 from reducer.subtitles.markup import NEVER_CUT, shown
-from reducer.subtitles.passages import Passage, Placed
+from reducer.subtitles.passages import Passage, Placed, extent
 from reducer.task import Task
 from reducer.text.analysis import Batch, analyse
 from reducer.text.rebuilding import Selection, build_results
@@ -82,7 +82,7 @@ class Cutter:
             for number, lines in enumerate(passage.cues, passage.first):
                 edit = self._edits[number]
                 room = max(self._room(edit.cue, lines), 0) if self.too_long[number] else -1
-                start, end = _extent(edit.lines or lines)
+                start, end = extent(edit.lines or lines)
                 for at, share in self._shares(passage.text[start:end], room):
                     starts.append(offset + start + at)
                     rooms.append(share)
@@ -109,7 +109,7 @@ class Cutter:
                     self._finish(self._edits[number], lines, passage.text, own, result.sentences)
 
     def _finish(self, edit: Edit, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]) -> None:
-        limits, (start, end) = self._limits, _extent(lines)
+        limits, (start, end) = self._limits, extent(lines)
         sentences = [each for each in sentences if each.start < end and each.end > start]
         statuses, risks = {each.status for each in sentences}, [each.risk for each in sentences]
         status = "doubtful" if "doubtful" in statuses else "ok"
@@ -120,9 +120,12 @@ class Cutter:
         cuts = _cuts(lines, text, cells)
         # A speed changes a cue only if that makes it slow enough, as the loss of doubled spaces alone may do.
         if not limits.is_too_long(cue) if limits.screen.max_cps else cuts:
-            edit.cue, edit.lines, edit.cells, edit.cuts = cue, lines, cells, cuts
+            edit.cue, edit.lines, edit.cells, edit.cuts = cue, lines, cells, list(cuts)
         if edit.cuts:
-            edit.status, edit.risk = status, any_of(risks)
+            worst = max(sentences, key=attrgetter("risk"))
+            edit.status, edit.risk, edit.doubt = status, any_of(risks), worst.doubt
+            first, last = worst.riskiest_cut or (0, 0)
+            edit.riskiest_cut = next((cut for cut, at in cuts.items() if first - 1 <= at < last), None)
         if "foreign" in statuses and limits.length_problem(edit.cue):
             edit.status = "foreign"
 
@@ -141,21 +144,17 @@ class Cutter:
         return risks
 
 
-def _cuts(lines: list[Placed], text: str, cells: list[str]) -> list[tuple[int, int]]:
-    cuts = []
+def _cuts(lines: list[Placed], text: str, cells: list[str]) -> dict[tuple[int, int], int]:
+    """Each span that went from the cue, with its start in the passage."""
+    cuts = {}
     for line, start, _ in lines:
         at = 0
         for kept, run in groupby(cells[start : start + len(line.words)], bool):
             size = len(list(run))
             if not kept and not text[start + at : start + at + size].isspace():
-                cuts.append((line.start + at, line.start + at + size))
+                cuts[line.start + at, line.start + at + size] = start + at
             at += size
     return cuts
-
-
-def _extent(lines: list[Placed]) -> tuple[int, int]:
-    """Of a cue's words, in its passage's text."""
-    return (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
 
 
 def _labels(batch: Batch) -> np.ndarray:

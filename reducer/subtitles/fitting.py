@@ -13,7 +13,7 @@ from reducer.subtitles.layout import lay_out
 from reducer.subtitles.limits import Limits, speed
 from reducer.subtitles.markup import read_lines, shown
 from reducer.subtitles.passages import find_passages
-from reducer.subtitles.rolling import carried_lines, new_lines, rolled
+from reducer.subtitles.rolling import carried_lines, new_lines, one_line, rolled
 from reducer.subtitles.timing import extended, needed_end
 
 _DOUBTS = {"doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
@@ -26,8 +26,7 @@ def fit_cues(method: Method, cues: Sequence[Cue], lengths: Sequence[Limits]) -> 
     check_cues(cues)
     if (carried := carried_lines(cues)) is None:
         return _fit(method, cues, cues, lengths)
-    # A line that rolls has to stay one line, in its own cue.
-    lengths = [each._replace(screen=replace(each.screen, max_lines=1, move_words=False, extend=0)) for each in lengths]
+    lengths = [each._replace(screen=one_line(each.screen)) for each in lengths]
     return [rolled(cues, carried, lines) for lines in _fit(method, new_lines(cues, carried), cues, lengths, " ")]
 
 
@@ -99,4 +98,6 @@ def _results(
         done |= {"rewrapped": text != cue.text and not (edit.moved or edit.cuts), "listed": bool(problem and not place)}
         cuts = [(first + shift, last + shift) for first, last in edit.cuts]
         actions, flags = tuple(filter(done.__getitem__, done)), ("ok", "") if place else (status, problem)
-        yield number, ReducedCue(text, cuts, *flags, edit.risk, cue.start, end, actions, speeds)
+        riskiest = cuts[edit.cuts.index(edit.riskiest_cut)] if edit.riskiest_cut else None
+        details = actions, speeds, riskiest, edit.doubt, edit.shifts
+        yield number, ReducedCue(text, cuts, *flags, edit.risk, cue.start, end, *details)

@@ -32,6 +32,11 @@ class Passage(NamedTuple):
     text: str
 
 
+def extent(lines: list[Placed]) -> tuple[int, int]:
+    """Of a cue's words, in its passage's text."""
+    return (lines[0].start, lines[-1].start + len(lines[-1].line.words)) if lines else (0, 0)
+
+
 def find_passages(cues: Sequence[Cue], *, separate: bool) -> Iterator[Passage]:
     """Every cue, in order. With `separate`, no sentence runs over two."""
     lines = [read_lines(cue.text) for cue in cues]

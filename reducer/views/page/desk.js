@@ -1,0 +1,255 @@
+// The page as a whole: the list, the tools above it, and the keys.
+const ROWS_IN_CHUNK = 25;
+const ALWAYS_DRESSED = 200; // a page with no more rows than this is dressed throughout
+const { sheets, files } = readSheets();
+const edits = new Edits(sheets);
+const rows = files.flatMap((file) => file.rows);
+const slider = byId("slider");
+const dressed = new Set();
+let listed = [];
+let cursor = {}; // the row and the word that the keyboard is on
+
+const isOn = (id) => byId(id).ariaPressed === "true";
+const redress = (row) => dress(row, row === cursor.row ? cursor.word : undefined);
+const chunkRows = (chunk) => Array.from(chunk.children, (node) => rowOf.get(node));
+
+const nearScreen = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      for (const row of chunkRows(target)) {
+        if (isIntersecting && !dressed.has(row)) redress(dressed.add(row) && row);
+        else if (!isIntersecting && row !== cursor.row && dressed.delete(row)) undress(row);
+      }
+    }
+  },
+  { rootMargin: "100% 0px" },
+);
+
+/** List the rows that the filter lets through, in the order that is asked for. */
+function arrange() {
+  const gravity = (row) => 2 * Boolean(needsLook(row)) + Boolean(row.over) + (row.risk ?? 0);
+  nearScreen.disconnect();
+  listed = [];
+  const sections = files.map((file, number) => {
+    const own = file.rows.filter((row) => !isOn("filter") || needsLook(row));
+    if (isOn("order")) own.sort((one, other) => gravity(other) - gravity(one));
+    listed = listed.concat(own);
+    const section = element("section");
+    if (files.length > 1) section.append(element("h2", {}, file.name || say("untitled"), button("download", say("download"), { value: number })));
+    for (let at = 0; at < own.length; at += ROWS_IN_CHUNK) {
+      const chunk = element("div", { className: "chunk" }, ...own.slice(at, at + ROWS_IN_CHUNK).map((row) => row.view.node));
+      section.append(chunk);
+      if (rows.length > ALWAYS_DRESSED) nearScreen.observe(chunk);
+    }
+    return section;
+  });
+  byId("list").replaceChildren(...sections);
+  byId("list").classList.toggle("in-order", !isOn("filter") && !isOn("order"));
+  byId("empty").textContent = listed.length ? "" : say(rows.length ? "nothing" : "noProse");
+  if (rows.length > ALWAYS_DRESSED) {
+    for (const row of dressed) undress(row);
+    dressed.clear();
+  }
+  place(listed[0]);
+}
+
+/** Put the keyboard's cursor on a word, or on a row's first. */
+function place(row, word = row && wordsOf(row)[0]?.word) {
+  const old = cursor.row;
+  cursor = { row, word: word ?? -1 };
+  for (const each of new Set([old, row].filter(Boolean))) redress(dressed.add(each) && each);
+}
+
+function focusCursor() {
+  cursor.row?.view.node.querySelector('[tabindex="0"]').focus({ preventScroll: true });
+}
+
+function goTo(row, word, block = "nearest") {
+  if (!row) return;
+  place(row, word);
+  (block === "nearest" ? row.view.node.querySelector('[tabindex="0"]') : row.view.node).scrollIntoView({ block });
+  focusCursor();
+}
+
+/** Show the state that the text is in. */
+function show() {
+  const hadFocus = byId("list").contains(document.activeElement);
+  rows.forEach(showResult);
+  if (cursor.row && !wordsOf(cursor.row).some(({ word }) => word === cursor.word)) place(cursor.row);
+  dressed.forEach(redress);
+  if (hadFocus) focusCursor();
+
+  const [length, size] = [sum(rows, (row) => row.length), sum(rows, (row) => row.size)];
+  const [level, group] = [settings.levels[edits.level], rows[0]?.group];
+  const unit = settings.unit === "max_chars" ? "max_chars" : "max_words";
+  const total = isHard && group?.isAll ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
+  byId("total").textContent = `${say(unit, total)}${size ? ` · ${percent(length / size)}` : ""}`;
+  byId("total").className = group?.isAll && group.over ? "over" : "";
+
+  // A limit that is no ratio puts the thumb at the share that it keeps.
+  const position = level === "own" ? Math.round((100 * length) / (size || 1)) : Number(level);
+  Object.assign(slider, { min: Math.min(30, position), step: level === "own" ? 1 : 5 }).value = slider.dataset.at = position;
+  byId("level").value = slider.ariaValueText = `${level === "own" ? "≈" : ""}${position}%`;
+  byId("own").ariaPressed = String(level === "own");
+
+  const held = edits.parts.filter((part) => part.edit).length;
+  byId("held").textContent = held ? say("editCount", held) : "";
+  byId("discard").hidden = !held;
+  byId("unsaved").hidden = edits.isSaved || !held;
+  byId("count").textContent = figure(rows.filter(needsLook).length);
+  byId("next").disabled = !rows.some(needsLook);
+  byId("undo").disabled = !edits.done.length;
+  byId("redo").disabled = !edits.undone.length;
+  byId("copy").textContent = say("copy");
+}
+
+function translate() {
+  document.documentElement.lang = language;
+  for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.dataset.say);
+  for (const node of document.querySelectorAll("[data-name]")) node.title = node.ariaLabel = say(node.dataset.name);
+  document.title = byId("name").textContent = files.length > 1 ? say("files", files.length) : files[0]?.name || say("untitled");
+  const { unit, length } = settings;
+  byId("own").textContent = typeof length !== "number" ? say("own") : unit === "ratio" ? `${figure(100 * length)}%` : `≤ ${say(unit, length)}`;
+  byId("language").lang = language === "vi" ? "en" : "vi";
+}
+
+function announce(text) {
+  byId("status").textContent = text;
+}
+
+function edit(row, change) {
+  row.isOpen = false;
+  edits.make([[row.part, change]]);
+  show();
+  focusCursor();
+  announce(`${row.text || say("dropped")} ${row.view.side.firstChild.firstChild.textContent}`);
+}
+
+function retrace(parts) {
+  show();
+  const changed = parts[0]?.rows ?? [];
+  if (!changed.includes(cursor.row)) goTo(changed.find((row) => listed.includes(row)));
+}
+
+function setLevel(level) {
+  edits.setLevel(level);
+  edits.save();
+  if (isOn("filter") || isOn("order")) arrange();
+  show();
+}
+
+function nextToCheck(step) {
+  // Until a person has been anywhere, the first row comes next.
+  const from = listed.indexOf(cursor.row) - (step > 0 && !cursor.row?.isVisited);
+  const row = range(1, listed.length + 1).map((count) => listed.at((from + step * count) % listed.length)).find(needsLook);
+  if (!row) return announce(say("nothing"));
+  row.isVisited = true;
+  goTo(row, row.cut ? wordsOf(row).find(({ word }) => row.sheet.isRiskiest(row, word))?.word : undefined, "center");
+  announce(row.view.note.firstChild.textContent);
+}
+
+function download(file) {
+  const href = URL.createObjectURL(new Blob([fileText(file)], { type: "application/octet-stream" }));
+  element("a", { href, download: file.download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function switchList(node) {
+  node.ariaPressed = String(!isOn(node.id));
+  arrange();
+  scrollTo(0, 0);
+}
+
+const ACTIONS = {
+  own: () => setLevel(0),
+  filter: switchList,
+  order: switchList,
+  next: () => nextToCheck(1),
+  previous: () => nextToCheck(-1),
+  undo: () => retrace(edits.undo()),
+  redo: () => retrace(edits.redo()),
+  discard: () => show(edits.make(edits.parts.map((part) => [part, null]))),
+  download: ({ value }) => (value ? [files[value]] : files).forEach(download),
+  async copy(node) {
+    const copied = navigator.clipboard?.writeText(files.map(plainText).join("\n")) ?? Promise.reject();
+    announce((node.textContent = say(await copied.then(() => "copied", () => "noCopy"))));
+  },
+  language() {
+    language = language === "vi" ? "en" : "vi";
+    translate();
+    if (files.length > 1 || !listed.length) arrange();
+    show();
+  },
+  key(node) {
+    node.ariaExpanded = String(!(byId("key").hidden = !byId("key").hidden));
+  },
+  toggle: (_, row) => cursor.word >= 0 && edit(row, row.sheet.clicked(row.part, cursor.word)),
+  accept: (_, row) => edit(row, row.part.edit ?? { version: edits.level }),
+  pick: ({ value }, row) => edit(row, row.sheet.picked(Number(value))),
+  putBack: (_, row) => edit(row, row.sheet.picked(WHOLE)),
+  drop: (_, row) => edit(row, row.sheet.dropped(row.part)),
+  options(_, row) {
+    row.isOpen = !row.isOpen;
+    redress(row);
+    if (row.isOpen) row.view.options.firstChild.focus();
+    else focusCursor();
+  },
+};
+
+document.addEventListener("click", ({ target }) => {
+  const [node, row] = [target.closest("[data-action], .word"), rowOf.get(target.closest(".row"))];
+  if (!node) return;
+  if (row) place(Object.assign(row, { isVisited: true }), node.dataset.word ? Number(node.dataset.word) : row === cursor.row ? cursor.word : undefined);
+  ACTIONS[node.dataset.action ?? "toggle"](node, row);
+});
+
+/** The keys that work while a word has the focus. */
+function moveKeys({ row, word }) {
+  const [words, at] = [wordsOf(row).map((each) => each.word), listed.indexOf(row)];
+  const sideways = (step) => () => goTo(row, words[words.indexOf(word) + step] ?? word);
+  const toggleWord = () => ACTIONS.toggle(null, row);
+  return {
+    ArrowLeft: sideways(-1),
+    ArrowRight: sideways(1),
+    ArrowUp: () => goTo(listed[at - 1]),
+    ArrowDown: () => goTo(listed[at + 1]),
+    Home: () => goTo(row, words[0]),
+    End: () => goTo(row, words.at(-1)),
+    " ": toggleWord,
+    Enter: toggleWord,
+  };
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target, key, shiftKey, altKey } = event;
+  const [letter, row, isCommand] = [key.toLowerCase(), rowOf.get(target.closest(".row")), event.ctrlKey || event.metaKey];
+  const names = isCommand
+    ? { z: shiftKey ? "redo" : "undo", y: "redo" }
+    : { n: shiftKey ? "previous" : "next", ...(row && { a: "options", k: "accept", escape: row.isOpen && "options" }) };
+  let act = names[letter] && (() => ACTIONS[names[letter]](target, row));
+  if (!isCommand && target.matches(".word")) act ||= moveKeys({ row, word: Number(target.dataset.word) })[key];
+  if (!isCommand && target.matches(".options > *") && ["ArrowUp", "ArrowDown"].includes(key)) {
+    act = () => target[key === "ArrowUp" ? "previousSibling" : "nextSibling"]?.focus();
+  }
+  if (!act || altKey) return;
+  event.preventDefault();
+  act();
+});
+
+slider.addEventListener("input", () => {
+  const round = slider.valueAsNumber < Number(slider.dataset.at) ? Math.floor : Math.ceil;
+  setLevel(settings.levels.indexOf(String(Math.max(5 * round(slider.valueAsNumber / 5), 30))));
+});
+// Another tab may have the same page open.
+addEventListener("storage", ({ key }) => key === edits.key && show(edits.load()));
+addEventListener("beforeprint", () => listed.forEach((row) => redress(dressed.add(row) && row)));
+new ResizeObserver(() => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`)).observe(byId("tools"));
+
+if (rows.length && rows[0].group?.rows.length === rows.length) rows[0].group.isAll = true;
+rows.forEach(createRow);
+if (rows.length <= ALWAYS_DRESSED) rows.forEach((row) => dressed.add(row));
+byId("own").hidden = settings.levels[0] !== "own";
+document.body.classList.toggle("has-cues", sheets.some((sheet) => sheet.cues));
+translate();
+arrange();
+show();

@@ -1,0 +1,94 @@
+// The input's files, and each one written again with the results in the holes that files.py left.
+const STATUSES = ["ok", "edited", "doubtful", "fragment", "over", "foreign"];
+
+function readSheets() {
+  const [sheets, files] = [[], []];
+  for (const element of document.querySelectorAll("script.sheet")) {
+    const [data, blocks] = JSON.parse(element.textContent);
+    const sheet = data.cues ? new CueSheet(data) : new ProseSheet(data);
+    sheets.push(Object.assign(sheet, { digest: element.dataset.digest }));
+    let done = 0;
+    for (const block of blocks) {
+      if (data.cues || files.at(-1)?.file !== block.file) files.push({ ...block, blocks: [], rows: [] });
+      const records = sheet.records?.slice(done, (done += block.count));
+      files.at(-1).blocks.push({ ...block, sheet, records });
+      for (const row of records?.flatMap((record) => record.rows) ?? sheet.rows) {
+        row.number = files.at(-1).rows.push(row);
+      }
+    }
+  }
+  return { sheets, files };
+}
+
+/** As the command would write it. */
+function fileText(file) {
+  const text = file.blocks.map((block) => (block.records ? filled(block) : block.sheet.written())).join("");
+  return file.format === "json" ? `[\n${text.replaceAll("\n", ",\n").replace(/,\n$/, "")}\n]\n` : text;
+}
+
+/** The results alone, a line for each record or cue. */
+function plainText(file) {
+  const lines = ({ sheet, records }) =>
+    records?.map((record) => sheet.result(record).text) ?? sheet.rows.map((row) => row.text.replaceAll("\n", " "));
+  return file.blocks.flatMap(lines).join("\n");
+}
+
+function filled(block) {
+  const results = block.records.map((record) => ({ ...record, ...block.sheet.result(record) }));
+  const pieces = block.holes.map(([before, field, number, quoting]) => before + FIELDS[field](results[number], block, quoting));
+  return pieces.join("") + block.tail;
+}
+
+const FIELDS = {
+  text: ({ text }) => text,
+  line: ({ text }) => text.replace(/\r\n|[\r\n]/g, " "),
+  string: ({ text }) => JSON.stringify(text),
+  sentences: ({ rows, marks }) => rows.map((row) => sentenceJson(row, marks)).join(", "),
+  status: ({ rows }) => STATUSES[rows.reduce((worst, row) => Math.max(worst, STATUSES.indexOf(row.status)), 0)],
+  risk({ rows }, { half }) {
+    if (rows.some((row) => row.risk === null)) return "";
+    const steps = 1e4 * (1 - rows.reduce((sound, row) => sound * (1 - row.risk), 1));
+    const rounded = steps % 2 === 0.5 ? steps - 0.5 : Math.round(steps); // Python takes a half to the even side
+    return (rounded / 1e4).toFixed(4).replace(".", half[1]);
+  },
+  cell({ text, sheet, first, source }, { delimiter }, quoting) {
+    const [sign, own] = [text.trimStart()[0], source ?? sheet.slice(sheet.textStarts[first], sheet.textStarts[first] + 1)];
+    const cell = "=@".includes(sign) || ("-+".includes(sign) && own[0] !== sign) ? `'${text}` : text;
+    const needsQuotes = (quoting && cell.includes('"')) || cell.includes(delimiter) || /[\r\n]/.test(cell);
+    return needsQuotes ? `"${cell.replaceAll('"', '""')}"` : cell;
+  },
+};
+
+function sentenceJson({ sheet, part, status, method, risk, cut, doubt }, marks) {
+  const { kept, sourceStarts, sourceEnds, topics } = sheet;
+  const [start, end, words] = [sourceStarts[part.first], sourceEnds[part.end - 1], range(part.first, part.end)];
+  let spans = [];
+  for (const word of words.filter((each) => kept[each])) {
+    if (word === part.first || !kept[word - 1]) spans.push([sourceStarts[word]]);
+    spans.at(-1)[1] = sourceEnds[word];
+  }
+  if (marks.length) spans = merged([...spans, ...marks.filter(([at]) => start <= at && at < end)]);
+  const fields = {
+    start,
+    end,
+    kept: spans,
+    topic_words: words.filter((word) => topics[word]).length,
+    topic_words_kept: words.filter((word) => topics[word] && kept[word]).length,
+    status,
+    method,
+    risk,
+    riskiest_cut: cut,
+    doubt,
+  };
+  // Spaced as Python spaces it, whose risk is always a float.
+  return JSON.stringify(fields).replace(/[,:]/g, "$& ").replace(/("risk": \d),/, "$1.0,");
+}
+
+function merged(spans) {
+  const result = [];
+  for (const [start, end] of spans.sort((one, other) => one[0] - other[0])) {
+    if (start <= result.at(-1)?.[1]) result.at(-1)[1] = Math.max(result.at(-1)[1], end);
+    else result.push([start, end]);
+  }
+  return result;
+}
