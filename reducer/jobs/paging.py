@@ -31,12 +31,13 @@ class Paging(Reducing):
         from reducer.views.page.prose import ProseSheet
 
         (block, parsed), (budget, screen) = batch[0], split_options(self.limits | {"lines": self.lines})
-        sheet: CueSheet | ProseSheet
+        topics = self.reducer()._topics
         if isinstance(block, SubtitleBlock):
-            sheet = CueSheet(block, parsed.records, budget, screen)
+            data = CueSheet(block, parsed.records, budget, screen).data(versions, topics)
         else:
-            sheet = ProseSheet(texts_of(batch), formats_of(batch), budget)
-        yield page.sheet(sheet.data(versions, self.reducer()._topics), [describe_block(*pair) for pair in batch])
+            limits = [self._asked()] * len(versions[0])
+            data = ProseSheet(texts_of(batch), formats_of(batch), budget).data(versions, limits, topics)
+        yield page.sheet(data, [describe_block(*pair) for pair in batch])
 
     def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]], output_format: str) -> list[Any]:
         if self.method != "pointer" and not isinstance(batch[0][0], SubtitleBlock):

@@ -2,7 +2,7 @@
 const TIE = "\0";
 const [TIED, AFTER_COMMA, AFTER_STOP, NEW_LINE] = [600, -250, -500, 1e9];
 const readingLength = (shown) => sum(shown.split("\n"), (line) => countChars(line.trim()));
-const cueLength = (shown) => measure(shown.split("\n").map((line) => line.trim()).join(" ").trim());
+const cueLength = (shown) => measure(shown.split("\n").map((line) => line.trim()).join(" ").trim(), settings.unit);
 
 class CueSheet extends Sheet {
   keepsQuotes = true;
@@ -42,9 +42,8 @@ class CueSheet extends Sheet {
       const variant = cue.variants[cue.levels[version]];
       const lines = shifted(cue.copies[0].lines, variant.shifts);
       const [start, stop] = lines.length ? [lines[0].at, lines.at(-1).at + lines.at(-1).size] : [0, 0];
-      Object.assign(row, variant, { start, stop, text: variant.shown, unsettled: false });
+      Object.assign(row, variant, { start, stop, text: variant.shown });
       if (isEdited && this.isChanged(start, stop)) Object.assign(row, { status: "edited", risk: null, cut: null });
-      else if (isEdited) row.unsettled = ["doubtful", "fragment"].includes(row.status);
       if (isEdited && cells(start, stop - start).join("|") !== oldCells(start, stop - start).join("|")) this.rewrite(row, cells);
 
       const seconds = row.end - cue.start;
@@ -55,7 +54,7 @@ class CueSheet extends Sheet {
       row.tooFast = settings.unit === "max_cps" && read > Math.floor(settings.length * Math.max(seconds, 0) + 1e-6);
       row.tooWide = widths.length > this.screen.lines || Math.max(...widths) > this.screen.width;
       row.tooWide &&= ["over", "edited"].includes(row.status);
-      row.over = row.tooFast || row.tooWide || row.status === "over" || (isHard && row.length > settings.length);
+      row.over = row.tooFast || row.tooWide || row.status === "over" || (isHard(row.unit) && row.length > settings.length);
     }
   }
 

@@ -27,7 +27,7 @@ const nearScreen = new IntersectionObserver(
 
 /** List the rows that the filter lets through, in the order that is asked for. */
 function arrange() {
-  const gravity = (row) => 2 * Boolean(needsLook(row)) + Boolean(row.over) + (row.risk ?? 0);
+  const gravity = (row) => 2 * needsLook(row) + Boolean(row.over) + (row.risk ?? 0);
   nearScreen.disconnect();
   listed = [];
   const sections = files.map((file, number) => {
@@ -79,10 +79,12 @@ function show() {
   dressed.forEach(redress);
   if (hadFocus) focusCursor();
 
-  const [length, size] = [sum(rows, (row) => row.length), sum(rows, (row) => row.size)];
+  const unit = rows.length && rows.every((row) => row.unit === "max_chars") ? "max_chars" : "max_words";
+  const isOther = (row) => row.unit === "max_chars" && unit !== row.unit; // where each record has its own limit
+  const length = sum(rows, (row) => (isOther(row) ? countWords(row.written) : row.length));
+  const size = sum(rows, (row) => (isOther(row) ? countWords(row.sheet.slice(row.start, row.stop)) : row.size));
   const [level, group] = [settings.levels[edits.level], rows[0]?.group];
-  const unit = settings.unit === "max_chars" ? "max_chars" : "max_words";
-  const total = isHard && group?.isAll ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
+  const total = group?.isAll && isHard(rows[0].unit) ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
   byId("total").textContent = `${say(unit, total)}${size ? ` · ${percent(length / size)}` : ""}`;
   byId("total").className = group?.isAll && group.over ? "over" : "";
 
@@ -180,11 +182,12 @@ const ACTIONS = {
     if (files.length > 1 || !listed.length) arrange();
     show();
   },
-  key(node) {
-    node.ariaExpanded = String(!(byId("key").hidden = !byId("key").hidden));
+  keys(node) {
+    byId("keys").hidden = !byId("keys").hidden;
+    node.ariaExpanded = String(!byId("keys").hidden);
   },
   toggle: (_, row) => cursor.word >= 0 && edit(row, row.sheet.clicked(row.part, cursor.word)),
-  accept: (_, row) => edit(row, row.part.edit ?? { version: edits.level }),
+  accept: (_, row) => edit(row, { version: edits.level, ...row.part.edit, accepted: true }),
   pick: ({ value }, row) => edit(row, row.sheet.picked(Number(value))),
   putBack: (_, row) => edit(row, row.sheet.picked(WHOLE)),
   drop: (_, row) => edit(row, row.sheet.dropped(row.part)),

@@ -17,7 +17,7 @@ function toggle(words, kept, sentence, word) {
   const [first, end] = [words.bounds[sentence], words.bounds[sentence + 1]];
   const spoken = (from, to) => range(from, to).some((each) => kept[each] && shapes[each] < COMMA);
   const pairs = [OPEN, OPEN_QUOTE].flatMap((opening) => pairsOf(words, first, end, opening, opening + 2));
-  const [from, last] = pairs.find((pair) => pair.includes(word)) ?? words.unit(word);
+  const [from, last] = pairs.find((pair) => pair.includes(word)) ?? words.welded(word);
   const [low, high, restores] = [Math.max(from, first), Math.min(last + 1, end), !kept[word]];
   const wasDropped = !spoken(first, end);
   kept.fill(+restores, low, high);

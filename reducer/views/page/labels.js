@@ -33,7 +33,8 @@ const LABELS = {
   result: ["Result", "Kết quả"],
   length: ["Length", "Độ dài"],
 
-  key: ["Key", "Chú giải"],
+  key: ["Key to the marks", "Chú giải"],
+  keys: ["Keys", "Phím tắt"],
   keyCut: ["cut", "đã cắt"],
   keyRiskiest: ["riskiest cut", "chỗ cắt rủi ro nhất"],
   keyTopic: ["topic word", "từ chủ đề"],

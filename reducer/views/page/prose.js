@@ -3,32 +3,30 @@ class ProseSheet extends Sheet {
   constructor(data) {
     super(data);
     [this.sourceStarts, this.sourceEnds] = fromSteps(data.sources);
-    [this.labels, this.units, this.locked] = [new Map(), new Map(), new Set()];
+    [this.labels, this.welds, this.locked] = [new Map(), new Map(), new Set()];
     const runs = Object.values(data.marked).flatMap((record) => record.runs);
     for (const run of runs) for (const span of run.spans) if (span.kind <= ATOMIC && span.shown) this.weld(run, span);
     const runAt = new Map(runs.map((run) => [bisect(this.ends, run.at), run]));
 
-    this.records = data.recordTexts.slice(1).map((end, number) => {
-      const first = data.recordTexts[number];
-      const record = { sheet: this, first, end, rows: [], ...data.marked[first] };
+    this.records = data.limits.map(([unit, limit], number) => {
+      const [first, end] = data.recordTexts.slice(number, number + 2);
+      const record = { sheet: this, first, rows: [], ...data.marked[first] };
       for (const text of range(first, end)) {
-        let heading = false;
+        let [run, group] = [];
         for (const sentence of range(data.textSentences[text], data.textSentences[text + 1])) {
           const part = this.addPart(text, sentence, sentence + 1);
-          const run = runAt.get(part.first);
-          const opens = Boolean(run) || !record.rows.length || /[\r\n]/.test(this.gapBefore(part.first));
-          heading = opens ? Boolean(run?.heading) : heading;
+          const opens = runAt.has(part.first) || !group || /[\r\n]/.test(this.gapBefore(part.first));
+          run = runAt.get(part.first) ?? run;
+          // A group is the sentences that share a limit.
+          const isAlone = settings.per === "sentence";
+          if (isAlone || !group) group = { rows: [], limit, spent: data.spent[unit]?.[isAlone ? sentence : text] ?? 0 };
           const [start, stop] = [this.starts[part.first], this.ends[part.end - 1]];
-          const size = measure(this.slice(start, stop));
-          record.rows.push(this.addRow(part, { sentence, start, stop, size, opens, heading }));
+          const size = measure(this.slice(start, stop), unit);
+          const row = this.addRow(part, { sentence, start, stop, size, opens, run, group, unit });
+          for (const { rows } of [record, group]) rows.push(row);
         }
       }
       return record;
-    });
-    data.limits.forEach((limit, number) => {
-      const rows = this.rows.slice(data.groups[number], data.groups[number + 1]);
-      const group = { rows, limit, spent: data.spent[number] };
-      for (const row of rows) row.group = group;
     });
   }
 
@@ -37,29 +35,29 @@ class ProseSheet extends Sheet {
     const [start, end] = [run.at + span.place, run.at + span.place + sizeOf(span)];
     const [first, last] = [bisect(this.ends, start), bisect(this.starts, end - 1) - 1];
     if (first > last) return;
-    const from = this.unit(first)[0];
+    const from = this.welded(first)[0];
     const known = this.labels.get(from) ?? { text: "", end: this.starts[from] };
     const text = known.text + this.slice(known.end, Math.max(start, known.end)) + (span.label ?? span.raw);
     this.labels.set(from, { text, end });
     for (const word of range(from, last + 1)) {
-      this.units.set(word, [from, last]);
+      this.welds.set(word, [from, last]);
       if (span.kind === FIXED || this.locked.has(from)) this.locked.add(word);
     }
   }
 
-  unit(word) {
-    return this.units.get(word) ?? [word, word];
+  welded(word) {
+    return this.welds.get(word) ?? [word, word];
   }
 
   isLocked(word) {
     return this.locked.has(word);
   }
 
-  /** What a person reads for a word: nothing, if it is a later one of its unit. */
+  /** What a person reads for a word: nothing, if it is a later one of a weld. */
   label(word, spelling = this.spellings[word]) {
-    if (!this.units.has(word)) return spelling;
+    if (!this.welds.has(word)) return spelling;
     const label = this.labels.get(word);
-    return label && this.unit(word)[0] === word ? label.text + this.slice(label.end, this.ends[this.unit(word)[1]]) : "";
+    return label && this.welded(word)[0] === word ? label.text + this.slice(label.end, this.ends[this.welded(word)[1]]) : "";
   }
 
   readable(written) {
@@ -90,13 +88,13 @@ class ProseSheet extends Sheet {
       if (part.edit?.kept) Object.assign(row, { status: "edited", risk: null, doubt: null, cut: null });
       row.written = joined(written);
       row.text = this.readable(written);
-      row.length = measure(row.written.trimStart());
+      row.length = measure(row.written.trimStart(), row.unit);
       groups.add(row.group);
     });
     for (const group of groups) {
-      const texts = group.rows.map((row, at) => (row.part.text === group.rows[at - 1]?.part.text || !row.written ? "" : "\n") + row.written);
-      group.length = (group.rows.length > 1 ? measure(texts.join("").trimStart()) : group.rows[0].length) + group.spent;
-      group.over = group.rows[0].over = isHard && group.length > group.limit;
+      const { rows, spent, limit } = group;
+      group.length = spent + (settings.per === "sentence" ? rows[0].length : sharedLength(rows));
+      group.over = rows[0].over = isHard(rows[0].unit) && group.length > limit;
     }
   }
 
@@ -105,17 +103,19 @@ class ProseSheet extends Sheet {
   }
 
   /** The reductions to pick from, each once. */
-  options({ part, sentence }) {
+  options({ part, sentence, unit }) {
     const others = range(settings.levels.length, this.versions.length);
     const versions = new Map();
-    for (const version of [this.level, WHOLE, 0, ...others]) {
+    for (const version of [this.level, 0, ...others, WHOLE]) {
       const choice = this.choiceOf(part, version);
       if (!versions.has(choice) && (choice.includes("1") || version === this.level)) versions.set(choice, version);
     }
+    const whole = this.choiceOf(part, WHOLE);
+    if (versions.get(whole) !== this.level) versions.set(whole, WHOLE);
     return Array.from(versions.values(), (version) => {
       const written = this.write(sentence, this.load(this.spare, part, version), false);
       const { risk } = this.verdict(sentence, version);
-      return { version, text: this.readable(written), length: measure(joined(written)), risk };
+      return { version, text: this.readable(written), length: measure(joined(written), unit), risk };
     });
   }
 
@@ -135,19 +135,31 @@ class ProseSheet extends Sheet {
       const slice = slicer(source);
       return { text: slice(0, runs[0].start) + text + slice(runs[0].end), marks: [] };
     }
-    const [slice, pieces, marks, cells] = [slicer(source), [], [], []];
-    let reached = 0;
+    const [slice, changes, marks, cells] = [slicer(source), [], [], []];
+    const editedRuns = new Set(rows.filter((row) => row.part.edit).map((row) => row.run));
     for (const run of runs) {
-      if (!this.kept.subarray(bisect(this.ends, run.at), bisect(this.ends, run.at + run.size)).includes(0)) continue;
+      const kept = this.kept.subarray(bisect(this.ends, run.at), bisect(this.ends, run.at + run.size));
+      if (!kept.includes(0)) continue;
+      if (run.block && !kept.includes(1) && (settings.per === "document" || editedRuns.has(run))) {
+        changes.push([...run.block, null]);
+        continue;
+      }
       const text = bisect(this.textStarts, run.at) - 1;
       const own = (cells[text] ??= this.cells(text, this.kept))(run.at, run.size);
       const woven = weave(run, (start, end) => this.slice(run.at + start, run.at + end), own);
       const written = woven.pieces.map(rawOf).join("");
-      pieces.push(slice(reached, run.start));
-      pieces.push(record.format === "markdown" ? escaped(written, slice(run.start, run.end)) : written);
+      changes.push([run.start, run.end, record.format === "markdown" ? escaped(written, slice(run.start, run.end)) : written]);
       for (const span of woven.staying) marks.push([span.start, span.end]);
-      reached = run.end;
     }
-    return { text: pieces.join("") + slice(reached), marks };
+    return { text: rewritten(source, slice, changes), marks };
   }
+}
+
+/** Of sentences that share a limit. A document's also pays for the markers and blank lines of the paragraphs that stay. */
+function sharedLength(rows) {
+  const { unit } = rows[0];
+  const runs = settings.per === "document" ? [...new Set(rows.filter((row) => row.written).map((row) => row.run))] : [];
+  const framing = ({ framing }) => Math.max(measure(framing, unit) - (unit === "max_chars"), 0);
+  const framings = sum(runs.slice(0, -1), framing) + measure(runs.at(-1)?.framing.trimEnd() ?? "", unit);
+  return measure(rows.map((row) => row.written).join(""), unit) + framings;
 }

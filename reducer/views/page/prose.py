@@ -2,12 +2,16 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from native.text.sentences import SENTENCES, WHOLE_LINES
-from reducer.budget import Budget
+from reducer.budget import LENGTHS, Budget
+from reducer.prose.paragraphs import HEADING, Paragraph, find_paragraphs
+from reducer.prose.readers import DOCUMENTS
 from reducer.prose.reading import Reading, _needs_weaving
 from reducer.prose.spans import Kind, Prose
 from reducer.result import BatchSentences, Result
@@ -15,8 +19,7 @@ from reducer.topics.scoring import Topics
 from reducer.views.page import Data
 from reducer.views.page.words import as_bits, as_steps, describe, describe_run, in_spans
 
-_HEADING = re.compile(r"^ {0,3}#{1,6} +\Z|<[hH][1-6]\b[^<>]*>\s*(?:<[^<>/]*>\s*)*\Z", re.MULTILINE)
-_LINK_MARKS = re.compile(r"</?[A-Za-z][^<>:]*?(?:=[^<>]*)?>|^\[(?=.*\]\()|\]\(.*\)$", re.DOTALL)
+_LINK_MARKS = re.compile(r"</?[A-Za-z][^<>:=]*(?:=[^<>]*)?>|^\[(?=.*\]\()|\]\([^\[\]]*\)$", re.DOTALL)
 _APART = 1 << 32  # more than any offset, so that one number gives a sentence and a place in its text
 
 
@@ -27,46 +30,64 @@ class ProseSheet(Reading):
         self._sources = self.offsets.of(np.array([words.start, words.end]))
         self._keys = self._sources[0] + _APART * np.arange(len(bounds) - 1).repeat(np.diff(bounds))
 
-    def data(self, versions: list[list[Result]], topics: Topics) -> Data:
-        """`versions` has the results at each level. The first level's alternatives follow the last level."""
-        results = [each for results in versions for each in results[:1]]
-        results += [other for result in versions[0] for other in result.others]
-        task = self.task(self.fitted(self._budget))
+    def data(self, versions: list[list[Result]], limits: Sequence[tuple[str, float]], topics: Topics) -> Data:
+        """`versions` has the results at each level, and `limits` each record's unit and length."""
+        units = sorted({unit for unit, _ in limits} - {"ratio"})
+        tasks = [self.task(replace(self._budget, **dict.fromkeys(LENGTHS) | {unit: 1})) for unit in units]
         return describe(self.batch, topics.significance(self.batch)) | {
             "sources": as_steps(*self._sources),
             "recordTexts": self.text_firsts.tolist(),
             "marked": dict(self._records()),
-            "groups": self.batch.bounds.searchsorted(task.group_words).tolist(),
-            "limits": task.asked.tolist(),
-            "spent": task.spent.tolist(),
-            "versions": list(map(self._version, {id(each.columns): each.columns for each in results}.values())),
+            "limits": limits,
+            "spent": {task.budget.unit: task.spent.tolist() for task in tasks},
+            "versions": list(self._versions(versions)),
         }
 
-    def _version(self, columns: BatchSentences) -> Data:
-        spans = columns.spans + _APART * np.arange(len(columns.statuses)).repeat(np.diff(columns.span_ends))
-        risks = columns.risks() if callable(columns.risks) else columns.risks
-        return {
-            "kept": as_bits(in_spans(self._keys, *spans)),
-            "statuses": _coded(columns.statuses),
-            "methods": _coded(columns.methods),
-            **dict(zip(("risks", "cutStarts", "cutEnds", "doubts"), risks.tolist(), strict=True)),
-        }
+    def _versions(self, versions: list[list[Result]]) -> Iterator[Data]:
+        """Each level's, and then the first level's alternatives. Records that were reduced together share columns."""
+        together = defaultdict(list)
+        for number, result in enumerate(versions[0]):
+            together[id(result.columns)].append(number)
+        sentence_records = self.text_firsts.searchsorted(self.batch.sentence_texts, "right") - 1
+        sentences, columns = [], []
+        for numbers in together.values():
+            results = [level[numbers[0]] for level in versions]
+            results += [other for number in numbers for other in versions[0][number].others]
+            sentences.append(np.flatnonzero(np.isin(sentence_records, numbers)))
+            columns.append(list({id(each.columns): each.columns for each in results}.values()))
+        for number in range(max(map(len, columns), default=0)):
+            yield self._version(sentences, [own[number if number < len(own) else 0] for own in columns])
+
+    def _version(self, sentences: list[np.ndarray], columns: list[BatchSentences]) -> Data:
+        count = len(self.batch.bounds) - 1
+        kept, risks = np.zeros(len(self._keys), np.bool_), np.zeros((4, count), np.int64)
+        names = np.empty((2, count), object)
+        for own, each in zip(sentences, columns, strict=True):
+            kept |= in_spans(self._keys, *(each.spans + _APART * own.repeat(np.diff(each.span_ends))))
+            risks[:, own] = each.risks() if callable(each.risks) else each.risks
+            names[0, own], names[1, own] = each.statuses, each.methods
+        fields = "statuses", "methods", "risks", "cutStarts", "cutEnds", "doubts"
+        return dict(zip(fields, [*map(_coded, names.tolist()), *risks.tolist()], strict=True), kept=as_bits(kept))
 
     def _records(self) -> Iterator[tuple[int, Data]]:
         """Those that are more than prose, by their first text in the batch."""
         for marked, places in zip(self._marked, self._places, strict=True):
-            runs = [_run(at, marked.source, prose) for at, prose in places]
-            record = {"source": marked.source, "format": marked.format, "woven": _needs_weaving(marked), "runs": runs}
-            yield marked.first, record
+            source, format, paragraphs = marked.source, marked.format, marked.paragraphs
+            if format in DOCUMENTS and not paragraphs:
+                paragraphs = find_paragraphs(source, format, marked.found)
+            found = {each.prose.start: each for each in paragraphs}
+            runs = [_run(at, source, prose, found.get(prose.start)) for at, prose in places]
+            yield marked.first, {"source": source, "format": format, "woven": _needs_weaving(marked), "runs": runs}
 
 
-def _run(at: int, source: str, prose: Prose) -> Data:
-    run = describe_run(at, source, prose)
+def _run(at: int, source: str, prose: Prose, paragraph: Paragraph | None) -> Data:
+    run = describe_run(at, source, prose) | {"start": prose.start, "end": prose.end}
     for span in run["spans"]:
         if span["kind"] == Kind.ATOMIC:  # the networks read a stand-in, and a person the link's or the code's own text
             span["label"] = html.unescape(_LINK_MARKS.sub("", span["raw"])) or span["raw"]
-    heading = _HEADING.search(source, max(prose.start - 200, 0), prose.start)
-    return run | {"start": prose.start, "end": prose.end, "heading": bool(heading)}
+    if paragraph:
+        run |= {"heading": paragraph.depth == HEADING, "block": paragraph.block, "framing": paragraph.framing}
+    return run
 
 
 def _coded(values: Sequence[str]) -> tuple[list[str], list[int]]:

@@ -1,7 +1,7 @@
 // A row on the page. Each has its result; only those near the screen are dressed with words to click and notes.
 const byId = (id) => document.getElementById(id);
 const rowOf = new WeakMap();
-const lengthText = (value) => say(settings.unit === "max_chars" ? "shortChars" : "max_words", value);
+const lengthText = (value, unit) => say(unit === "max_chars" ? "shortChars" : "max_words", value);
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -20,7 +20,7 @@ function createRow(row) {
   const [place, source, result, side, note, options] = node.children;
   node.classList.toggle("opens", row.opens);
   node.classList.toggle("cue", Boolean(row.cue));
-  if (row.heading) Object.assign(result, { role: "heading", ariaLevel: 3 });
+  if (row.run?.heading) Object.assign(result, { role: "heading", ariaLevel: 3 });
   rowOf.set(node, Object.assign(row, { view: { node, place, source, result, side, note, options } }));
   undress(row);
 }
@@ -50,8 +50,7 @@ function wordsOf({ sheet, start, stop }) {
 function dress(row, cursor) {
   const { sheet, part, cue, view } = row;
   const [words, tabIndex] = [wordsOf(row), cursor === undefined ? -1 : 0];
-  const isDoubted = ["doubtful", "fragment"].includes(row.status) && (!part.edit || row.unsettled);
-  const isRiskiest = (word) => isDoubted && Boolean(row.cut) && !sheet.kept[word] && sheet.isRiskiest(row, word);
+  const isRiskiest = (word) => isDoubted(row) && Boolean(row.cut) && !sheet.kept[word] && sheet.isRiskiest(row, word);
   let cut = null;
   view.source.textContent = "";
   for (const { word, text, gap } of words) {
@@ -68,49 +67,49 @@ function dress(row, cursor) {
 
   const times = cue ? [element("time", {}, cue.clock), element("time", {}, row.clock)] : [];
   view.place.replaceChildren(element("b", {}, cue?.label ?? row.number), ...times);
-  view.node.classList.toggle("flagged", Boolean(needsLook(row)));
+  view.node.classList.toggle("flagged", needsLook(row));
   view.node.classList.toggle("held", Boolean(part.edit));
   view.node.classList.toggle("current", cursor !== undefined);
   view.result.dataset.empty = say("dropped");
 
-  const riskiest = words.filter(({ word }) => isRiskiest(word)).map(({ gap, text }) => gap + text).join("").trim();
-  view.note.replaceChildren(notesOf(row, isDoubted, riskiest).join(" "));
-  if (isDoubted && !part.edit) view.note.append(button("accept", say("accept"), { tabIndex }));
+  const riskiest = words.filter(({ word }) => isRiskiest(word)).map(({ gap, text }) => gap + text).join("");
+  view.note.replaceChildren(notesOf(row, riskiest).join(" "));
+  if (isDoubted(row)) view.note.append(button("accept", say("accept"), { tabIndex }));
   if (!row.text && !cue) view.note.append(button("putBack", say("putBack"), { tabIndex }));
   const more = { tabIndex, className: "more", title: say("options"), ariaLabel: say("options"), ariaExpanded: String(Boolean(row.isOpen)) };
   view.side.replaceChildren(element("div", {}, ...measuresOf(row)), button("options", "⋯", more));
   view.options.replaceChildren(...(row.isOpen ? optionsOf(row) : []));
 }
 
-function notesOf(row, isDoubted, riskiest) {
-  const { group, sheet, status } = row;
-  const excess = isHard && row.over ? (group ? group.length - group.limit : row.length - settings.length) : 0;
+function notesOf(row, riskiest) {
+  const { group, sheet, status, unit } = row;
+  const excess = isHard(unit) && row.over ? (group ? group.length - group.limit : row.length - settings.length) : 0;
   return [
-    excess > 0 && say("tooLong", say(settings.unit, excess)),
+    excess > 0 && say("tooLong", say(unit, excess)),
     row.tooFast && say("tooFast"),
     row.tooWide && say("tooWide", sheet.screen.lines, sheet.screen.width),
     row.over && !(excess > 0 || row.tooFast || row.tooWide) && say("badLines"),
-    isDoubted && say(status === "fragment" ? status : (row.doubt ?? "either")),
-    riskiest && say("riskiest", riskiest),
+    isDoubted(row) && say(status === "fragment" ? status : (row.doubt ?? "either")),
+    riskiest && say("riskiest", riskiest.replace(/^[\s,;:]+|[,;:]$/g, "")),
     ["foreign", "edited"].includes(status) ? say(status) : row.part.edit && !row.part.edit.kept && say("accepted"),
   ].filter(Boolean);
 }
 
 /** Its length against the limit, or against what it had, and its speed and risk. */
 function measuresOf(row) {
-  const { group, cue } = row;
-  const against = (length, limit, isOver) => element("span", { className: isOver ? "length over" : "length" }, lengthText(`${figure(length)}/${figure(limit)}`));
+  const { group, cue, unit } = row;
+  const against = (length, limit, isOver) => element("span", { className: isOver ? "length over" : "length" }, lengthText(`${figure(length)}/${figure(limit)}`, unit));
   const isShared = group?.rows.length > 1;
   const measures = [];
   if (cue) {
-    const speed = figure(row.speed ?? "–") + (settings.unit === "max_cps" ? `/${figure(settings.length)}` : "");
+    const speed = figure(row.speed ?? "–") + (unit === "max_cps" ? `/${figure(settings.length)}` : "");
     measures.push(element("span", { className: row.tooFast ? "speed over" : "speed" }, say("max_cps", speed)));
   }
-  if (isHard && !isShared) {
+  if (isHard(unit) && !isShared) {
     const [length, limit] = group ? [group.length, group.limit] : [row.length, settings.length];
     measures.push(against(length, limit, length > limit));
-  } else if (settings.unit !== "max_cps") measures.push(element("span", { className: "length" }, lengthText(say("of", row.length, row.size))));
-  if (isHard && isShared && !group.isAll) {
+  } else if (unit !== "max_cps") measures.push(element("span", { className: "length" }, lengthText(say("of", row.length, row.size), unit)));
+  if (isHard(unit) && isShared && !group.isAll) {
     measures.push(element("span", { className: group.over ? "over" : "" }, say(settings.per, `${figure(group.length)}/${figure(group.limit)}`)));
   }
   if (row.risk) measures.push(element("span", { className: "risk" }, say("risk", percent(row.risk))));
@@ -121,7 +120,7 @@ function optionsOf(row) {
   const { sheet, part } = row;
   const options = sheet.options(row).map(({ version, text, length, risk }) => {
     const name = version === sheet.level ? "suggested" : version === WHOLE ? "original" : "alternative";
-    const about = [say(name), lengthText(length), risk && say("risk", percent(risk))].filter(Boolean).join(" · ");
+    const about = [say(name), lengthText(length, row.unit), risk && say("risk", percent(risk))].filter(Boolean).join(" · ");
     const made = button("pick", element("span", { lang: "vi" }, text || say("dropped")), { value: version, ariaPressed: String(text === row.text) });
     made.append(element("small", {}, about));
     return made;

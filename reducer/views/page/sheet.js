@@ -2,8 +2,8 @@
 // that share one. Its edit is a version, perhaps with the words that a person kept. A row is what is listed.
 const settings = JSON.parse(document.getElementById("settings").textContent);
 const WHOLE = settings.levels.indexOf("100");
-const isHard = settings.unit === "max_words" || settings.unit === "max_chars";
-const measure = settings.unit === "max_chars" ? countChars : countWords;
+const isHard = (unit) => unit === "max_words" || unit === "max_chars";
+const measure = (text, unit) => (unit === "max_chars" ? countChars : countWords)(text);
 
 class Sheet extends Words {
   parts = [];
@@ -25,14 +25,14 @@ class Sheet extends Words {
   }
 
   addRow(part, fields) {
-    const row = { sheet: this, part, text: "", length: 0, status: "ok", risk: 0, ...fields };
+    const row = { sheet: this, part, text: "", length: 0, status: "ok", risk: 0, unit: settings.unit, ...fields };
     this.rows.push(row);
     part.rows.push(row);
     return row;
   }
 
   /** The first and last of the words that go or stay with this one. */
-  unit(word) {
+  welded(word) {
     return [word, word];
   }
 
@@ -97,5 +97,9 @@ class Sheet extends Words {
   }
 }
 
-/** What a person should look at: a status that nobody has settled, or a length over the limit. */
-const needsLook = (row) => row.over || (!row.part.edit && ["doubtful", "fragment"].includes(row.status)) || row.unsettled;
+/** Picking a version accepts it. An edit by hand settles only the sentences that it changes. */
+function isDoubted({ status, part: { edit } }) {
+  return ["doubtful", "fragment"].includes(status) && (!edit || Boolean(edit.kept && !edit.accepted));
+}
+
+const needsLook = (row) => Boolean(row.over) || isDoubted(row);

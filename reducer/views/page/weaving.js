@@ -1,4 +1,4 @@
-// A run of prose with its markup among the words that are left. It follows reducer/prose/weaving.py.
+// A run of prose with its markup among the words that are left. It follows reducer/prose/weaving.py and paragraphs.py.
 const [FIXED, ATOMIC, CHARACTER, OPENING, CLOSING, BREAK_TAG, BREAK] = range(1, 8);
 const sizeOf = (span) => Array.from(span.shown).length;
 const rawOf = (piece) => piece.raw ?? piece;
@@ -15,7 +15,7 @@ function weave(run, text, cells) {
 
   /** Those that stand before a space, and those after. */
   function takeMarks() {
-    const left = marks.filter((span) => span.kind < BREAK_TAG || span.kind === BREAK_TAG);
+    const left = marks.filter((span) => span.kind < BREAK);
     breaks = breaks.concat(marks.filter((span) => span.kind >= BREAK));
     marks = [];
     const opening = left.findIndex((span) => span.kind === OPENING);
@@ -66,4 +66,19 @@ function escaped(written, original) {
   const lines = new Set(original.split(/\n[ \t>]*/).map((line) => line.slice(0, 4)));
   const opening = /(?<=^|\n[ \t>]*(?![ \t>]))(?:\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]+|#+|=+)(?:\s|$)|>))/g;
   return written.replace(opening, (number, at) => (lines.has(written.slice(at, at + 4)) ? number : `${number}\\`));
+}
+
+/** The source with some stretches replaced, in order. Null removes a block, and leaves one gap where two were. */
+function rewritten(source, slice, changes) {
+  let [written, reached, went, gapEnd] = ["", 0, false, +source.startsWith("\ufeff")];
+  changes.forEach(([start, end, text], number) => {
+    went = text === null;
+    const afterGap = start === gapEnd || /(?:\n[ \t>]*\r?\n|\r\r)$/.test(slice(Math.max(reached - 2, start - 100, 0), start));
+    written += slice(reached, start) + (text ?? "");
+    const blank = went && afterGap ? /^(?:[ \t>]*(?:\r\n?|\n))*/.exec(slice(end, changes[number + 1]?.[0]))[0] : "";
+    reached = end + blank.length;
+    gapEnd = went && afterGap ? reached : -1;
+  });
+  if (!went || slice(reached).trim()) return written + slice(reached);
+  return written.trimEnd() + source.slice(source.trimEnd().length);
 }

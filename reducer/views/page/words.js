@@ -85,10 +85,13 @@ class Words {
 
   /** The same for each sentence of a text. */
   writeText(text, kept) {
-    let started = false;
+    let [started, lineBreak] = [false, ""];
     return range(this.textSentences[text], this.textSentences[text + 1]).map((sentence) => {
       const written = this.write(sentence, kept, started);
-      started ||= written.length > 0;
+      // Where a person leaves out the sentence that opens a line, the next one opens it.
+      const gap = started ? this.gapBefore(this.bounds[sentence]) : "";
+      if (/[\r\n]/.test(gap)) lineBreak = gap;
+      if (written.length) [written[0].gap, started, lineBreak] = [lineBreak || written[0].gap, true, ""];
       return written;
     });
   }
