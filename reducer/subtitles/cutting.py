@@ -24,11 +24,13 @@ from reducer.text.analysis import Batch, analyse
 from reducer.text.rebuilding import Selection, build_results
 
 _SLOT_CHARS, _SLOT_WORDS = 400, 100
+_LaidOut = dict[tuple[int, str], str]  # the text of a cue with a certain number and cells, under any limit
 
 
 def cut(method: Method, passages: list[Passage], plans: Sequence[tuple[Limits, list[Edit]]]) -> None:
     """Change the edits in place, under each of several limits that differ only in length."""
-    cutters = [Cutter(method, edits, limits) for limits, edits in plans]
+    laid_out: _LaidOut = {}
+    cutters = [Cutter(method, edits, limits, laid_out) for limits, edits in plans]
     wanted = np.any([cutter.too_long for cutter in cutters], axis=0).tolist()
     for some, batch in batches(passages, wanted, plans[0][0].budget.lines):
         first, labels = Task(batch, cutters[0].searching), _labels(batch)
@@ -45,8 +47,8 @@ def cut(method: Method, passages: list[Passage], plans: Sequence[tuple[Limits, l
 class Cutter:
     """Holds some cues to one limit."""
 
-    def __init__(self, method: Method, edits: list[Edit], limits: Limits) -> None:
-        self._method, self._edits, self._limits = method, edits, limits
+    def __init__(self, method: Method, edits: list[Edit], limits: Limits, laid_out: _LaidOut) -> None:
+        self._method, self._edits, self._limits, self._laid_out = method, edits, limits, laid_out
         self.firmness = "hard" if limits.hard else "pressing" if limits.screen.max_cps else "loose"
         # The search takes only its unit from this limit, and `paper` the share of nouns to favour.
         self.searching = limits.budget if limits.hard else replace(limits.budget, ratio=None, max_chars=MAX_CUE_CHARS)
@@ -106,14 +108,16 @@ class Cutter:
             own = cells[offset : offset + len(passage.text)]
             for number, lines in enumerate(passage.cues, passage.first):
                 if self.too_long[number]:
-                    self._finish(self._edits[number], lines, passage.text, own, result.sentences)
+                    self._finish(number, lines, passage.text, own, result.sentences)
 
-    def _finish(self, edit: Edit, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]) -> None:
-        limits, (start, end) = self._limits, extent(lines)
+    def _finish(self, number: int, lines: list[Placed], text: str, cells: list[str], sentences: list[Sentence]) -> None:
+        edit, limits, (start, end) = self._edits[number], self._limits, extent(lines)
         sentences = [each for each in sentences if each.start < end and each.end > start]
         statuses, risks = {each.status for each in sentences}, [each.risk for each in sentences]
         status = "doubtful" if "doubtful" in statuses else "ok"
-        cue = edit.cue._replace(text=lay_out(lines, cells, limits.screen))
+        if (key := (number, "\n".join(cells[max(start - 1, 0) : end]))) not in self._laid_out:
+            self._laid_out[key] = lay_out(lines, cells, limits.screen)
+        cue = edit.cue._replace(text=self._laid_out[key])
         if limits.hard and limits.is_too_long(cue) and "foreign" not in statuses:
             risks = self._force(text[start:end].split("\n"), self._room(edit.cue, lines), cells, start)
             status, cue = "fragment", cue._replace(text=lay_out(lines, cells, limits.screen))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from lm.errors import InputError
 from reducer.search.method import Method
@@ -17,6 +19,7 @@ from reducer.subtitles.rolling import carried_lines, new_lines, one_line, rolled
 from reducer.subtitles.timing import extended, needed_end
 
 _DOUBTS = {"doubtful": "its sentence may be broken or false", "fragment": "no true sentence fits"}
+_OUTCOME = attrgetter("cue", "cuts", "status", "risk", "riskiest_cut", "doubt")
 
 
 def fit_cues(method: Method, cues: Sequence[Cue], lengths: Sequence[Limits]) -> list[list[ReducedCue]]:
@@ -50,19 +53,24 @@ def _fit(
     passages, held = list(find_passages(own, separate=lengths[0].budget.lines)), find_held(own)
     alternating = [any(copy.alternates for copy in copies) for _, copies in subtitles]
     alone = [len(copies) == 1 and copies[0].text == cues[copies[0].number].text for _, copies in subtitles]
-    plans = []
-    for limits in lengths:
+    plans: list[tuple[Limits, list[Edit]]] = []
+    for _, (first, *rest) in groupby(lengths, Limits.but_for_ratio):
         edits = [
-            Edit(old, is_held=True) if old.is_placed or (holds and limits.screen.max_cps) else Edit(new, alternates)
-            for old, new, holds, alternates in zip(own, extended(own, every, limits), held, alternating, strict=True)
+            Edit(old, is_held=True) if old.is_placed or (holds and first.screen.max_cps) else Edit(new, alternates)
+            for old, new, holds, alternates in zip(own, extended(own, every, first), held, alternating, strict=True)
         ]
-        arrange(edits, passages, alone, limits)
-        plans.append((limits, edits))
+        arrange(edits, passages, alone, first)
+        plans += [(first, edits), *((limits, [Edit(**vars(edit)) for edit in edits]) for limits in rest)]
     cut(method, passages, plans)
     versions = [_unchanged(cues) for _ in plans]
-    for (limits, edits), results in zip(plans, versions, strict=True):
-        for subtitle, edit in zip(subtitles, edits, strict=True):
-            for number, result in _results(cues, subtitle, edit, limits, line_break):
+    kinds = [limits.but_for_ratio() for limits in lengths]
+    for at, subtitle in enumerate(subtitles):
+        last, found = None, []
+        for (limits, edits), kind, results in zip(plans, kinds, versions, strict=True):
+            # Neighbouring ratios mostly do the same to a cue.
+            if last != (last := (kind, _OUTCOME(edits[at]))):
+                found = list(_results(cues, subtitle, edits[at], limits, line_break))
+            for number, result in found:
                 results[number] = result
     return versions
 

@@ -21,6 +21,10 @@ class Limits(NamedTuple):
     def hard(self) -> int | None:
         return self.budget.max_words or self.budget.max_chars
 
+    def but_for_ratio(self) -> tuple[Screen, int | None, bool]:
+        """All that bears on a cue's time, its lines and its problems."""
+        return self.screen, self.hard, self.in_words
+
     def length(self, raw: str) -> int:
         text = shown(raw)
         if self.in_words:

@@ -11,6 +11,7 @@ _RUBY = r"<rt>[^<>\n]*</rt>"  # a reading above a word, which is no part of the 
 _TAG = rf"{_RUBY}|</?(?:[a-z][a-z\d]*|[IBUS]|FONT|Font)(?=[ ./>])[^<>\n]*>|<[\d:.]+>|\{{[^{{}}\n]*\}}"
 _ENTITY = r"&(?:[A-Za-z]+|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});|\\h"
 _MARKUP = re.compile(f"({_TAG}|{_ENTITY})")
+_MAY_BE_MARKUP = re.compile(r"[<{&\\]")
 _LINE_BREAK = re.compile(r"\n|\\N|<[bB][rR] ?/?>")
 # A character that one format shows and another would take for markup is held as a reference of seven digits.
 _LITERAL = re.compile(r"&#(0\d{6});")
@@ -61,6 +62,8 @@ class Line(NamedTuple):
 
 def shown(raw: str) -> str:
     """The text that a viewer sees."""
+    if not _MAY_BE_MARKUP.search(raw):
+        return raw
     return _MARKUP.sub(lambda match: _show(match[0]), _LINE_BREAK.sub("\n", raw))
 
 

@@ -1,6 +1,5 @@
 """The sheet of a file of subtitles: its words, each cue at each level, and where a cue's text and end are written."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -22,8 +21,6 @@ from reducer.text.analysis import analyse
 from reducer.topics.scoring import Topics
 from reducer.views.page import Data
 from reducer.views.page.words import as_bits, describe, describe_run, in_spans
-
-_shown = functools.lru_cache(maxsize=256)(shown)
 
 
 class _Place(NamedTuple):
@@ -108,7 +105,7 @@ class CueSheet:
         result, (copy, line) = results[0], places[0]
         old, text = self._records[copy.number].cue.text, places[0].of(result.text)
         seen = copy.text if result.text == old else text[len(copy.above) : len(text) - len(copy.below)]
-        shift = len(_shown(copy.above)) + (len(_shown(old.partition("\n")[0])) + 1) * (line == "new")
+        shift = len(shown(copy.above)) + (len(shown(old.partition("\n")[0])) + 1) * (line == "new")
 
         def in_batch(span: tuple[int, int]) -> list[int]:
             placed = next(each for each in reversed(lines) if each.line.start <= span[0] - shift)
@@ -124,7 +121,7 @@ class CueSheet:
         return {
             "texts": [as_written(place.of(each.text)) for place, each in zip(places, results, strict=True)],
             "ends": ends,
-            "shown": _shown(seen),
+            "shown": shown(seen),
             "end": end,
             "clock": clock(end, hours=0, point="."),
             "cuts": [in_batch(cut) for cut in result.cuts if cut[0] >= shift],
@@ -134,7 +131,7 @@ class CueSheet:
 
 
 def _pair(marks: str) -> Data:
-    return {"raw": as_written(marks), "shown": _shown(marks)}
+    return {"raw": as_written(marks), "shown": shown(marks)}
 
 
 def _rolling_places(cues: Sequence[Cue], carried: list[bool], subtitles: list[Subtitle]) -> Iterator[list[_Place]]:
