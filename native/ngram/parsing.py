@@ -5,19 +5,19 @@ import numpy as np
 from native.jit import kernel, step
 from native.ngram.bits import load_eight
 from native.ngram.query import extend_key
-from native.ngram.words import NEWLINE, PADDING, SEPARATORS, SPACE, scan_word, slot_of
+from native.ngram.words import ARPA_SEPARATORS, NEWLINE, PADDING, SPACE, scan_word, slot_of
 
 # What can be wrong with a line.
 FINE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_ENDING, UNLISTED_CONTEXT = range(6)
 
 _MINUS, _PLUS, _POINT, _ZERO, _E = b"-+.0e"
-_INF = int.from_bytes(b"inf", "little")
+_INF, _INFINITY, _LOWER_CASE = (int.from_bytes(word, "little") for word in (b"inf", b"infinity", b" " * 8))
 _POWERS = 10.0 ** np.arange(-64, 65)
 
 
 @step
 def _skip_blanks(text: np.ndarray, at: int) -> int:
-    while text[at] <= SPACE and text[at] != NEWLINE and (SEPARATORS >> text[at]) & 1:
+    while text[at] <= SPACE and text[at] != NEWLINE and (ARPA_SEPARATORS >> text[at]) & 1:
         at += 1
     return at
 
@@ -35,8 +35,9 @@ def _number(text: np.ndarray, at: int) -> tuple[int, float]:
     """The end and the value of a decimal number; the value is NaN if there is none."""
     sign = -1.0 if text[at] == _MINUS else 1.0
     start = at + (text[at] == _MINUS or text[at] == _PLUS)
-    if np.int64(load_eight(text, start)) & 0xFFFFFF == _INF:
-        return start + 3, sign * np.inf
+    letters = np.int64(load_eight(text, start)) | _LOWER_CASE
+    if letters & 0xFFFFFF == _INF:
+        return start + (8 if letters == _INFINITY else 3), sign * np.inf
     at, value = _digits(text, start, 0.0)
     whole, decimals, exponent = at - start, 0, 0.0
     if text[at] == _POINT:
@@ -78,7 +79,7 @@ def parse_ngrams(
                 return count, lines, BAD_PROBABILITY
             for place in range(len(words)):
                 start = _skip_blanks(text, at)
-                at, hashed = scan_word(text, start, SEPARATORS)
+                at, hashed = scan_word(text, start, ARPA_SEPARATORS)
                 if at == start:
                     return count, lines, TOO_FEW_WORDS
                 words[place] = np.int64(slots[slot_of(slots, hashed), 1]) - 1

@@ -3,7 +3,7 @@
 import codecs
 import os
 import select
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 import webencodings
@@ -16,6 +16,7 @@ CHUNK_BYTES = 1 << 16
 MAX_LINE_CHARS = 50_000_000
 # Seconds of silence on a pipe or terminal: before answering what has come, then before ending a paragraph.
 SHORT_PAUSE, LONG_PAUSE = 0.02, 0.2
+_PARQUET = b"PAR1\x15"
 
 
 class LineReader:
@@ -27,7 +28,7 @@ class LineReader:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding {encoding}: unknown; try utf-8, utf-16-le or cp1258") from error
         self.source = source
-        self._on_read = on_read
+        self.on_read = on_read
         self._unmarked = webencodings.Encoding(encoding, codecs.lookup(encoding))
         self._decoder = webencodings.IncrementalDecoder(self._unmarked, errors="strict")
         self._lines_read = 0
@@ -46,14 +47,22 @@ class LineReader:
         return encoding.codec_info.name, encoding is not self._unmarked
 
     def __iter__(self) -> Iterator[list[str]]:
+        return self.lines(self.chunks())
+
+    def chunks(self) -> Iterator[bytes]:
         try:
             with self.source.open() as stream:
-                for chunk in self._arrivals(stream) if self.source.size is None else self._chunks(stream):
-                    lines = self._finished_lines(self._decode(chunk)) if chunk else []
-                    if lines or not chunk:
-                        yield lines
+                yield from self._arrivals(stream) if self.source.size is None else self._chunks(stream)
         except OSError as error:
             raise InputError(f"{self.source.name}: {error.strerror or error}") from error
+
+    def lines(self, chunks: Iterable[bytes]) -> Iterator[list[str]]:
+        for chunk in chunks:
+            if chunk.startswith(_PARQUET) and not self._lines_read:
+                raise InputError(f"{self.source.name}: is Parquet; give --input-format parquet, or name it .parquet")
+            lines = self._finished_lines(self._decode(chunk)) if chunk else []
+            if lines or not chunk:
+                yield lines
         last = self._decode(b"", final=True)
         if lines := split_lines("".join(self._unfinished) + last):
             yield lines
@@ -61,17 +70,17 @@ class LineReader:
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         reported = 0
         while chunk := stream.read(CHUNK_BYTES):
-            if self._on_read:
+            if self.on_read:
                 on_disk = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-                self._on_read(on_disk - reported)
+                self.on_read(on_disk - reported)
                 reported = on_disk
             yield chunk
 
     def _arrivals(self, stream: Any) -> Iterator[bytes]:
         """Bytes as soon as they come, and b"" for a pause."""
         while chunk := stream.read1(CHUNK_BYTES):
-            if self._on_read:
-                self._on_read(len(chunk))
+            if self.on_read:
+                self.on_read(len(chunk))
             yield chunk
             if _silent(stream, SHORT_PAUSE):
                 yield b""

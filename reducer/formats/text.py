@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
@@ -20,7 +21,7 @@ class TextBlock(Block):
         return Parsed([list(map(join, texts)) if self.joined else texts], self.items)
 
     def formats(self, parsed: Parsed) -> list[str]:
-        return ["text" if kind == LINE else kind for kind, _ in self.items]
+        return ["text" if kind == LINE else kind for kind, _ in parsed.records]
 
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         pairs = zip(parsed.columns[0], additions, strict=True)
@@ -28,8 +29,12 @@ class TextBlock(Block):
 
     def as_text(self, parsed: Parsed, reductions: Sequence[str]) -> str:
         missing_end = "\n" if self.followed else ""
-        pairs = zip(reductions, self.items, strict=True)
+        pairs = zip(reductions, parsed.records, strict=True)
         return self.mark + "".join([text + (line_end(line) or missing_end) for text, (_, line) in pairs])
+
+    def verbatim(self, parsed: Parsed) -> str:
+        text = "".join([line for _, line in parsed.records])
+        return self.mark + text + "\n" * (self.followed and bool(text) and not text.endswith(("\n", "\r")))
 
 
 def read_blocks(
@@ -38,11 +43,14 @@ def read_blocks(
     reader, marks = Lines(unwrap=unwrap), iter([mark])
 
     def block(items: list[Item]) -> TextBlock:
-        return TextBlock(sum([len(text) for _, text in items]), items, followed, next(marks, ""), joined)
+        size = sum([len(text) for _, text in items])
+        return TextBlock(size, items, followed, next(marks, ""), joined and unwrap)
 
     for lines in arrivals:
         if not lines:
             yield None
+        elif joined and not unwrap:  # no line is laid out again or joined to another, so its kind does not matter
+            yield TextBlock(sum(map(len, lines)), list(zip(repeat(LINE), lines)), followed, next(marks, ""))
         elif items := reader.feed(lines):
             yield block(items)
     if items := reader.flush():
