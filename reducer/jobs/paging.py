@@ -35,7 +35,7 @@ class Paging(Reducing):
         if isinstance(block, SubtitleBlock):
             data = CueSheet(block, parsed.records, budget, screen).data(versions, topics)
         else:
-            limits = [self._asked()] * len(versions[0])
+            limits = [limit[:2] for limit in self._own_limits(batch)] or [self._asked()] * len(versions[0])
             data = ProseSheet(texts_of(batch), formats_of(batch), budget).data(versions, limits, topics)
         yield page.sheet(data, [describe_block(*pair) for pair in batch])
 
@@ -52,5 +52,8 @@ class Paging(Reducing):
         return own | {str(level): rest | {"ratio": level / 100} for level in page.LEVELS} | own
 
     def _asked(self) -> tuple[str, Any]:
+        """The unit and the length, which is None if each record has its own."""
         budget, screen = split_options(self.limits)
+        if self.limit_field:
+            return budget.unit, None
         return ("max_cps", screen.max_cps) if screen.max_cps else (budget.unit, budget.length)

@@ -26,7 +26,9 @@ def open_page(browser, reduce):
     def open_page(*arguments, stdin="", before=None, **settings):
         made = reduce("--format", "html", "--effort", "fast", "-o", "page.html", *arguments, stdin=stdin)
         assert made.exit_code == 0, made.stderr
-        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True, **settings))
+        contexts.append(
+            browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True, **settings)
+        )
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
         for kind in "pageerror", "console", "dialog":

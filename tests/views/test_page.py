@@ -1,11 +1,14 @@
 """The page, used as a person would use it."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from reducer.model.large import LargeNetwork
+from reducer.model.small import SmallNetwork
 from reducer.views.page import LEVELS, MAX_CHARS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -174,7 +177,9 @@ def test_copying_and_selecting_take_only_results(open_page, reduce):
     page = open_page(*DOUBTS, stdin=NEWS)
     page.click("#copy")
     expect(page.locator("#copy")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") + "\n" == reduce("--effort", "fast", *DOUBTS, stdin=NEWS).stdout
+    assert (
+        page.evaluate("navigator.clipboard.readText()") + "\n" == reduce("--effort", "fast", *DOUBTS, stdin=NEWS).stdout
+    )
     first, last = (page.locator(".result").nth(at).bounding_box() for at in (0, 1))
     page.mouse.move(first["x"] + 1, first["y"] + 5)
     page.mouse.down()
@@ -234,7 +239,9 @@ def test_topic_words_show_their_scores(open_page, reducers):
 
 
 def test_markup_in_the_text_and_in_the_name_stays_text(open_page, download, written):
-    text = "Thẻ </script><script>alert(1)</script> và <img src=x onerror=alert(1)> '\"><b>đậm &amp; <!-- $style\u2028Hết."
+    text = (
+        "Thẻ </script><script>alert(1)</script> và <img src=x onerror=alert(1)> '\"><b>đậm &amp; <!-- $style\u2028Hết."
+    )
     name = "<img src=x onerror=alert(1)>&amp;$&{}.jsonl"
     Path(name).write_text("\n".join(json.dumps({"text": each}) for each in (text, "Thẻ <s> và <!-- sheets --> ở đây.")))
     page = open_page(name, "--ratio", "1")
@@ -269,6 +276,20 @@ def test_a_long_page_has_every_result_and_words_only_near_the_screen(open_page, 
     page.locator(".row").last.scroll_into_view_if_needed()
     page.locator(".row").last.locator(".word").first.click()
     assert results(page)[-1].startswith("Giá vàng")
+
+
+@pytest.mark.parametrize("per", ["sentence", "document"])
+def test_each_network_reads_a_sentence_once(reduce, monkeypatch, per):
+    read = Counter()
+    for kind in SmallNetwork, LargeNetwork:
+
+        def counting(network, batch, first, end, vectors, fill=kind._fill):
+            read.update((type(network), word) for word in first.tolist())
+            fill(network, batch, first, end, vectors)
+
+        monkeypatch.setattr(kind, "_fill", counting)
+    reduce("--format", "html", "--per", per, "--max-words", "12", stdin=f"{NEWS}Hôm qua, <b>giá vàng</b> đã tăng.")
+    assert {kind for kind, _ in read} == {SmallNetwork, LargeNetwork} and set(read.values()) == {1}
 
 
 def test_empty_input_makes_a_page(open_page):

@@ -6,11 +6,14 @@ import json
 import random
 from pathlib import Path
 
+import docx
 import numpy as np
+import openpyxl
 import pytest
 
 from native.network.head import DOUBT
 from native.text.kinds import COMMA
+from reducer.budget import Budget
 from reducer.formats.subrip import read_srt
 from reducer.prose.reading import Reading
 from reducer.prose.weaving import find_cells
@@ -18,7 +21,7 @@ from reducer.subtitles.cues import Screen
 from reducer.subtitles.layout import lay_out, tie
 from reducer.subtitles.markup import as_written, shown
 from reducer.subtitles.passages import find_passages
-from reducer.task import Budget, Task
+from reducer.task import Task
 from reducer.text.analysis import analyse
 from reducer.text.rebuilding import Selection, tidied
 
@@ -28,6 +31,11 @@ LINES = [
     "🌧️ Hôm qua, ông Nam (45 tuổi, quê Huế) nói: “Trời mưa rất to. Chúng tôi đã phải ở nhà cả ngày.”  Sau đó, ông về.",
     "  - Theo kế hoạch, iPhone mới sẽ được bán ở Hà Nội, Huế, v.v. vào đầu tháng sau.  ",
     'Thật ra thì, = là dấu "bằng" mà các em học sinh vẫn thường dùng; còn @ thì không.',
+    "",
+    "Hôm nay, các em học sinh lớp một của trường\tsẽ được nghỉ thêm hai ngày vì trời rét đậm.",
+    "Theo thông báo mới nhất của sở giáo dục thành phố, tất cả các trường tiểu",
+    "học trong khu vực nội thành sẽ cho học sinh nghỉ từ sáng mai cho đến hết",
+    "tuần này.",
     "",
     "Xin chào {name}, hôm nay bạn <b>đã có thêm</b> %d tin nhắn mới từ &ocirc;ng chủ của cửa hàng.",
 ]
@@ -120,7 +128,10 @@ def python_text(reading, kept):
 @pytest.mark.parametrize(
     ("name", "limit"),
     [
-        *((name, ["--max-cps", "15"] if name in ("a.srt", "a.ass", "a.vtt") else ["--max-chars", "50"]) for name in FILES),
+        *(
+            (name, ["--max-cps", "15"] if name in ("a.srt", "a.ass", "a.vtt") else ["--max-chars", "50"])
+            for name in FILES
+        ),
         *((name, ["--max-words", "40", "--per", "document"]) for name in ("a.txt", "a.md", "a.html", "a.jsonl")),
         ("a.csv", ["--max-words", "14", "--per", "line"]),
         ("a.jsonl", ["--ratio", "0.62", "--method", "paper"]),
@@ -166,7 +177,9 @@ def test_any_choice_of_a_cue_s_words_is_laid_out_as_python_lays_it_out(open_page
             for passage, at in zip(passages, batch.text_starts, strict=False)
             for lines in passage.cues
         ]
-        for (raw, seen), text, old in zip(page.evaluate("rows.map(r => [r.texts[0], r.text])"), expected, CUES, strict=True):
+        for (raw, seen), text, old in zip(
+            page.evaluate("rows.map(r => [r.texts[0], r.text])"), expected, CUES, strict=True
+        ):
             assert raw == old or (raw, seen) == (as_written(text), shown(text))
 
 
@@ -221,8 +234,34 @@ def test_an_edited_record_says_what_it_keeps(open_page, download):
     page.locator(".word", has_text="vàng").click()
     record = json.loads(download(page)[1])
     (sentence,) = record["sentences"]
-    assert [record["text"][start:end] for start, end in sentence["kept"]] == record["reduced"].replace("tăng", "|tăng").split(" |")
+    assert [record["text"][start:end] for start, end in sentence["kept"]] == record["reduced"].replace(
+        "tăng", "|tăng"
+    ).split(" |")
     assert (sentence["status"], sentence["risk"]) == ("edited", None)
+
+
+def test_each_record_is_held_to_its_own_limit(open_page, download, written):
+    limits = [60, 0.5, 40]
+    Path("a.jsonl").write_text(
+        "".join(json.dumps({"text": a, "n": b}) + "\n" for a, b in zip(LINES, limits, strict=False))
+    )
+    page = open_page("a.jsonl", "--limit-field", "n")
+    first, second, third = page.locator(".length").all_text_contents()
+    assert first.endswith("/60 chars") and second.endswith(" words") and third.endswith("/40 chars")
+    assert download(page)[1] == written("a.jsonl", "--limit-field", "n")
+
+
+@pytest.mark.parametrize(("suffix", "taken_as"), [("xlsx", "csv"), ("docx", "txt")])
+def test_a_file_that_is_not_text_is_taken_away_as_text(open_page, download, reduce, suffix, taken_as):
+    workbook, document = openpyxl.Workbook(), docx.Document()
+    workbook.active.append(["id", "text"])
+    for number, line in enumerate(LINES):
+        workbook.active.append([number, line or None])
+        document.add_paragraph(line)
+    (workbook if suffix == "xlsx" else document).save(f"a.{suffix}")
+    arguments = f"a.{suffix}", "--per", "document", "--max-words", "25"
+    reduce(*arguments, "--effort", "fast", "-o", f"b.{taken_as}")
+    assert download(open_page(*arguments)) == (f"a.short.{taken_as}", Path(f"b.{taken_as}").read_bytes())
 
 
 def test_each_of_several_files_has_a_heading_and_a_download(open_page, download, written):
@@ -233,7 +272,9 @@ def test_each_of_several_files_has_a_heading_and_a_download(open_page, download,
         assert download(page, f"section:nth-child({number + 1}) h2 button")[1] == written(name)
 
 
-@pytest.mark.parametrize("name", ["subtitles/anime-kusuriya-03.ass", "subtitles/lecture-clacks.srt", "markdown/course-1-4.md"])
+@pytest.mark.parametrize(
+    "name", ["subtitles/anime-kusuriya-03.ass", "subtitles/lecture-clacks.srt", "markdown/course-1-4.md"]
+)
 def test_real_files_come_back_as_the_command_writes_them(open_page, download, written, shared, name):
     path, limit = str(shared / "data" / name), ["--max-words", "15"] if name.endswith("md") else ["--max-cps", "17"]
     assert download(open_page(path, *limit))[1] == written(path, *limit)

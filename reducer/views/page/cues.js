@@ -2,7 +2,15 @@
 const TIE = "\0";
 const [TIED, AFTER_COMMA, AFTER_STOP, NEW_LINE] = [600, -250, -500, 1e9];
 const readingLength = (shown) => sum(shown.split("\n"), (line) => countChars(line.trim()));
-const cueLength = (shown) => measure(shown.split("\n").map((line) => line.trim()).join(" ").trim(), settings.unit);
+const cueLength = (shown) =>
+  measure(
+    shown
+      .split("\n")
+      .map((line) => line.trim())
+      .join(" ")
+      .trim(),
+    settings.unit,
+  );
 
 class CueSheet extends Sheet {
   keepsQuotes = true;
@@ -44,23 +52,30 @@ class CueSheet extends Sheet {
       const [start, stop] = lines.length ? [lines[0].at, lines.at(-1).at + lines.at(-1).size] : [0, 0];
       Object.assign(row, variant, { start, stop, text: variant.shown });
       if (isEdited && this.isChanged(start, stop)) Object.assign(row, { status: "edited", risk: null, cut: null });
-      if (isEdited && cells(start, stop - start).join("|") !== oldCells(start, stop - start).join("|")) this.rewrite(row, cells);
+      if (isEdited && cells(start, stop - start).join("|") !== oldCells(start, stop - start).join("|"))
+        this.rewrite(row, cells);
 
       const seconds = row.end - cue.start;
       const read = readingLength(row.text);
-      const widths = row.text.split("\n").map((line) => countChars(line.trim())).filter(Boolean);
+      const widths = row.text
+        .split("\n")
+        .map((line) => countChars(line.trim()))
+        .filter(Boolean);
       row.length = cueLength(row.text);
       row.speed = seconds > 0 ? Math.ceil((10 * read) / seconds - 1e-6) / 10 : null;
       row.tooFast = settings.unit === "max_cps" && read > Math.floor(settings.length * Math.max(seconds, 0) + 1e-6);
       row.tooWide = widths.length > this.screen.lines || Math.max(...widths) > this.screen.width;
       row.tooWide &&= ["over", "edited"].includes(row.status);
-      row.over = row.tooFast || row.tooWide || row.status === "over" || (isHard(row.unit) && row.length > settings.length);
+      row.over =
+        row.tooFast || row.tooWide || row.status === "over" || (isHard(row.unit) && row.length > settings.length);
     }
   }
 
   /** Whether a sentence with a word in this stretch differs from the version that was edited. */
   isChanged(start, stop) {
-    const [first, last] = [bisect(this.ends, start), bisect(this.starts, stop - 1) - 1].map((word) => bisect(this.bounds, word));
+    const [first, last] = [bisect(this.ends, start), bisect(this.starts, stop - 1) - 1].map((word) =>
+      bisect(this.bounds, word),
+    );
     return range(this.bounds[first - 1], this.bounds[last] ?? 0).some((word) => this.kept[word] !== this.spare[word]);
   }
 
@@ -71,7 +86,8 @@ class CueSheet extends Sheet {
       return Object.assign(row, { text: whole.shown, texts: whole.texts });
     }
     const laid = cue.copies.map((copy) => this.layOut(shifted(copy.lines, shifts), cells));
-    const written = (lines, form) => lines.map((chunks) => chunks.map((chunk) => chunk[form]).join(" ")).join(this.screen.rolls ? " " : "\n");
+    const written = (lines, form) =>
+      lines.map((chunks) => chunks.map((chunk) => chunk[form]).join(" ")).join(this.screen.rolls ? " " : "\n");
     row.text = written(laid[0], "shown");
     row.texts = cue.copies.map(({ above, below }, at) => above + written(laid[at], "raw") + below);
   }
@@ -95,7 +111,9 @@ class CueSheet extends Sheet {
     for (const line of lines) {
       if (line.turn && turns.at(-1).length) turns.push([]);
       const chunks = turns.at(-1);
-      const own = cells(line.at, line.size).map((cell, at) => (cell === " " && this.ties.has(line.at + at) ? TIE : cell));
+      const own = cells(line.at, line.size).map((cell, at) =>
+        cell === " " && this.ties.has(line.at + at) ? TIE : cell,
+      );
       append(waiting, line.lead);
       spaced ||= !chunks.length || cells(line.at - 1, 1)[0] !== "" || /^ ./.test(own.find(Boolean) ?? "");
       const stretches = [empty()];
@@ -156,7 +174,15 @@ class CueSheet extends Sheet {
     this.slots.forEach(([time, place, lineBreak, old], number) => {
       const { text, end } = cues[number];
       if (end) put(time, end);
-      if (text !== old) put(place, text.split("\n").join(lineBreak));
+      // An empty line would end a cue of SRT or WebVTT.
+      if (text !== old)
+        put(
+          place,
+          text
+            .split("\n")
+            .join(lineBreak)
+            .replace(/^[\r\n]+/, ""),
+        );
     });
     return written + slice(at);
   }

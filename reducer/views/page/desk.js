@@ -10,14 +10,18 @@ let listed = [];
 let cursor = {}; // the row and the word that the keyboard is on
 
 const isOn = (id) => byId(id).ariaPressed === "true";
-const redress = (row) => dress(row, row === cursor.row ? cursor.word : undefined);
 const chunkRows = (chunk) => Array.from(chunk.children, (node) => rowOf.get(node));
+
+function redress(row) {
+  dressed.add(row);
+  dress(row, row === cursor.row ? cursor.word : undefined);
+}
 
 const nearScreen = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
       for (const row of chunkRows(target)) {
-        if (isIntersecting && !dressed.has(row)) redress(dressed.add(row) && row);
+        if (isIntersecting && !dressed.has(row)) redress(row);
         else if (!isIntersecting && row !== cursor.row && dressed.delete(row)) undress(row);
       }
     }
@@ -35,9 +39,16 @@ function arrange() {
     if (isOn("order")) own.sort((one, other) => gravity(other) - gravity(one));
     listed = listed.concat(own);
     const section = element("section");
-    if (files.length > 1) section.append(element("h2", {}, file.name || say("untitled"), button("download", say("download"), { value: number })));
+    if (files.length > 1)
+      section.append(
+        element("h2", {}, file.name || say("untitled"), button("download", say("download"), { value: number })),
+      );
     for (let at = 0; at < own.length; at += ROWS_IN_CHUNK) {
-      const chunk = element("div", { className: "chunk" }, ...own.slice(at, at + ROWS_IN_CHUNK).map((row) => row.view.node));
+      const chunk = element(
+        "div",
+        { className: "chunk" },
+        ...own.slice(at, at + ROWS_IN_CHUNK).map((row) => row.view.node),
+      );
       section.append(chunk);
       if (rows.length > ALWAYS_DRESSED) nearScreen.observe(chunk);
     }
@@ -51,13 +62,14 @@ function arrange() {
     dressed.clear();
   }
   place(listed[0]);
+  cursor.isAtTop = true; // so the first row may come next
 }
 
 /** Put the keyboard's cursor on a word, or on a row's first. */
 function place(row, word = row && wordsOf(row)[0]?.word) {
   const old = cursor.row;
   cursor = { row, word: word ?? -1 };
-  for (const each of new Set([old, row].filter(Boolean))) redress(dressed.add(each) && each);
+  for (const each of new Set([old, row].filter(Boolean))) redress(each);
 }
 
 function focusCursor() {
@@ -75,7 +87,8 @@ function goTo(row, word, block = "nearest") {
 function show() {
   const hadFocus = byId("list").contains(document.activeElement);
   rows.forEach(showResult);
-  if (cursor.row && !wordsOf(cursor.row).some(({ word }) => word === cursor.word)) place(cursor.row);
+  // Words may have moved to another cue.
+  if (cursor.word >= 0 && !wordsOf(cursor.row).some(({ word }) => word === cursor.word)) place(cursor.row);
   dressed.forEach(redress);
   if (hadFocus) focusCursor();
 
@@ -84,13 +97,15 @@ function show() {
   const length = sum(rows, (row) => (isOther(row) ? countWords(row.written) : row.length));
   const size = sum(rows, (row) => (isOther(row) ? countWords(row.sheet.slice(row.start, row.stop)) : row.size));
   const [level, group] = [settings.levels[edits.level], rows[0]?.group];
-  const total = group?.isAll && isHard(rows[0].unit) ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
+  const total =
+    group?.isAll && isHard(rows[0].unit) ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
   byId("total").textContent = `${say(unit, total)}${size ? ` · ${percent(length / size)}` : ""}`;
   byId("total").className = group?.isAll && group.over ? "over" : "";
 
   // A limit that is no ratio puts the thumb at the share that it keeps.
   const position = level === "own" ? Math.round((100 * length) / (size || 1)) : Number(level);
-  Object.assign(slider, { min: Math.min(30, position), step: level === "own" ? 1 : 5 }).value = slider.dataset.at = position;
+  Object.assign(slider, { min: Math.min(30, position), step: level === "own" ? 1 : 5 }).value = slider.dataset.at =
+    position;
   byId("level").value = slider.ariaValueText = `${level === "own" ? "≈" : ""}${position}%`;
   byId("own").ariaPressed = String(level === "own");
 
@@ -109,9 +124,11 @@ function translate() {
   document.documentElement.lang = language;
   for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.dataset.say);
   for (const node of document.querySelectorAll("[data-name]")) node.title = node.ariaLabel = say(node.dataset.name);
-  document.title = byId("name").textContent = files.length > 1 ? say("files", files.length) : files[0]?.name || say("untitled");
+  document.title = byId("name").textContent =
+    files.length > 1 ? say("files", files.length) : files[0]?.name || say("untitled");
   const { unit, length } = settings;
-  byId("own").textContent = typeof length !== "number" ? say("own") : unit === "ratio" ? `${figure(100 * length)}%` : `≤ ${say(unit, length)}`;
+  byId("own").textContent =
+    typeof length !== "number" ? say("own") : unit === "ratio" ? `${figure(100 * length)}%` : `≤ ${say(unit, length)}`;
   byId("language").lang = language === "vi" ? "en" : "vi";
 }
 
@@ -141,11 +158,11 @@ function setLevel(level) {
 }
 
 function nextToCheck(step) {
-  // Until a person has been anywhere, the first row comes next.
-  const from = listed.indexOf(cursor.row) - (step > 0 && !cursor.row?.isVisited);
-  const row = range(1, listed.length + 1).map((count) => listed.at((from + step * count) % listed.length)).find(needsLook);
+  const from = listed.indexOf(cursor.row) - (step > 0 && cursor.isAtTop ? 1 : 0);
+  const row = range(1, listed.length + 1)
+    .map((count) => listed.at((from + step * count) % listed.length))
+    .find(needsLook);
   if (!row) return announce(say("nothing"));
-  row.isVisited = true;
   goTo(row, row.cut ? wordsOf(row).find(({ word }) => row.sheet.isRiskiest(row, word))?.word : undefined, "center");
   announce(row.view.note.firstChild.textContent);
 }
@@ -174,7 +191,14 @@ const ACTIONS = {
   download: ({ value }) => (value ? [files[value]] : files).forEach(download),
   async copy(node) {
     const copied = navigator.clipboard?.writeText(files.map(plainText).join("\n")) ?? Promise.reject();
-    announce((node.textContent = say(await copied.then(() => "copied", () => "noCopy"))));
+    announce(
+      (node.textContent = say(
+        await copied.then(
+          () => "copied",
+          () => "noCopy",
+        ),
+      )),
+    );
   },
   language() {
     language = language === "vi" ? "en" : "vi";
@@ -202,7 +226,7 @@ const ACTIONS = {
 document.addEventListener("click", ({ target }) => {
   const [node, row] = [target.closest("[data-action], .word"), rowOf.get(target.closest(".row"))];
   if (!node) return;
-  if (row) place(Object.assign(row, { isVisited: true }), node.dataset.word ? Number(node.dataset.word) : row === cursor.row ? cursor.word : undefined);
+  if (row) place(row, node.dataset.word ? Number(node.dataset.word) : row === cursor.row ? cursor.word : undefined);
   ACTIONS[node.dataset.action ?? "toggle"](node, row);
 });
 
@@ -225,7 +249,11 @@ function moveKeys({ row, word }) {
 
 document.addEventListener("keydown", (event) => {
   const { target, key, shiftKey, altKey } = event;
-  const [letter, row, isCommand] = [key.toLowerCase(), rowOf.get(target.closest(".row")), event.ctrlKey || event.metaKey];
+  const [letter, row, isCommand] = [
+    key.toLowerCase(),
+    rowOf.get(target.closest(".row")),
+    event.ctrlKey || event.metaKey,
+  ];
   const names = isCommand
     ? { z: shiftKey ? "redo" : "undo", y: "redo" }
     : { n: shiftKey ? "previous" : "next", ...(row && { a: "options", k: "accept", escape: row.isOpen && "options" }) };
@@ -245,14 +273,19 @@ slider.addEventListener("input", () => {
 });
 // Another tab may have the same page open.
 addEventListener("storage", ({ key }) => key === edits.key && show(edits.load()));
-addEventListener("beforeprint", () => listed.forEach((row) => redress(dressed.add(row) && row)));
-new ResizeObserver(() => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`)).observe(byId("tools"));
+addEventListener("beforeprint", () => listed.forEach(redress));
+new ResizeObserver(
+  () => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`),
+).observe(byId("tools"));
 
 if (rows.length && rows[0].group?.rows.length === rows.length) rows[0].group.isAll = true;
 rows.forEach(createRow);
 if (rows.length <= ALWAYS_DRESSED) rows.forEach((row) => dressed.add(row));
 byId("own").hidden = settings.levels[0] !== "own";
-document.body.classList.toggle("has-cues", sheets.some((sheet) => sheet.cues));
+document.body.classList.toggle(
+  "has-cues",
+  sheets.some((sheet) => sheet.cues),
+);
 translate();
 arrange();
 show();

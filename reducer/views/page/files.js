@@ -28,6 +28,7 @@ function fileText(file) {
 
 /** The results alone, a line for each record or cue. */
 function plainText(file) {
+  if (file.blocks[0].holes[0]?.[1] === "paragraphs") return fileText(file).trimEnd();
   const lines = ({ sheet, records }) =>
     records?.map((record) => sheet.result(record).text) ?? sheet.rows.map((row) => row.text.replaceAll("\n", " "));
   return file.blocks.flatMap(lines).join("\n");
@@ -35,29 +36,47 @@ function plainText(file) {
 
 function filled(block) {
   const results = block.records.map((record) => ({ ...record, ...block.sheet.result(record) }));
-  const pieces = block.holes.map(([before, field, number, quoting]) => before + FIELDS[field](results[number], block, quoting));
+  const pieces = block.holes.map(
+    ([before, field, number, quoting]) => before + FIELDS[field](results[number], block, quoting),
+  );
   return pieces.join("") + block.tail;
 }
 
 const FIELDS = {
   text: ({ text }) => text,
-  line: ({ text }) => text.replace(/\r\n|[\r\n]/g, " "),
+  paragraphs: ({ text }) =>
+    text
+      .split("\n")
+      .filter((line) => line.trim())
+      .map((line) => `${line.replaceAll("\u2028", "\n")}\n`)
+      .join(""),
   string: ({ text }) => JSON.stringify(text),
   sentences: ({ rows, marks }) => rows.map((row) => sentenceJson(row, marks)).join(", "),
   status: ({ rows }) => STATUSES[rows.reduce((worst, row) => Math.max(worst, STATUSES.indexOf(row.status)), 0)],
-  risk({ rows }, { half }) {
-    if (rows.some((row) => row.risk === null)) return "";
-    const steps = 1e4 * (1 - rows.reduce((sound, row) => sound * (1 - row.risk), 1));
-    const rounded = steps % 2 === 0.5 ? steps - 0.5 : Math.round(steps); // Python takes a half to the even side
-    return (rounded / 1e4).toFixed(4).replace(".", half[1]);
-  },
+  risk: ({ rows }, { half }) => riskOf(rows)?.toFixed(4).replace(".", half[1]) ?? "",
   cell({ text, sheet, first, source }, { delimiter }, quoting) {
-    const [sign, own] = [text.trimStart()[0], source ?? sheet.slice(sheet.textStarts[first], sheet.textStarts[first] + 1)];
-    const cell = "=@".includes(sign) || ("-+".includes(sign) && own[0] !== sign) ? `'${text}` : text;
-    const needsQuotes = (quoting && cell.includes('"')) || cell.includes(delimiter) || /[\r\n]/.test(cell);
-    return needsQuotes ? `"${cell.replaceAll('"', '""')}"` : cell;
+    const own = source ?? sheet.slice(sheet.textStarts[first], sheet.textStarts[first] + 1);
+    return asCell(text, own, delimiter, quoting);
   },
+  // Those of a workbook or a Parquet file.
+  typedrisk: ({ rows }) => String(riskOf(rows) ?? "").replace(/^\d$/, "$&.0"),
+  typedcell: ({ text }) => asCell(text, "", ",", true),
 };
+
+/** That any of the sentences is broken or false. After an edit, nobody knows. */
+function riskOf(rows) {
+  if (rows.some((row) => row.risk === null)) return null;
+  const steps = 1e4 * (1 - rows.reduce((sound, row) => sound * (1 - row.risk), 1));
+  return (steps % 2 === 0.5 ? steps - 0.5 : Math.round(steps)) / 1e4; // Python takes a half to the even side
+}
+
+/** Never a formula. A dash or plus is left bare if the user's own cell, `beside` it, opens with the same. */
+function asCell(text, beside, delimiter, quoting) {
+  const sign = text.trimStart().slice(0, 1);
+  const cell = /[=@]/.test(sign) || (/[-+]/.test(sign) && !beside.startsWith(sign)) ? `'${text}` : text;
+  const needsQuotes = (quoting && cell.includes('"')) || cell.includes(delimiter) || /[\r\n]/.test(cell);
+  return needsQuotes ? `"${cell.replaceAll('"', '""')}"` : cell;
+}
 
 function sentenceJson({ sheet, part, status, method, risk, cut, doubt }, marks) {
   const { kept, sourceStarts, sourceEnds, topics } = sheet;
@@ -81,7 +100,9 @@ function sentenceJson({ sheet, part, status, method, risk, cut, doubt }, marks) 
     doubt,
   };
   // Spaced as Python spaces it, whose risk is always a float.
-  return JSON.stringify(fields).replace(/[,:]/g, "$& ").replace(/("risk": \d),/, "$1.0,");
+  return JSON.stringify(fields)
+    .replace(/[,:]/g, "$& ")
+    .replace(/("risk": \d),/, "$1.0,");
 }
 
 function merged(spans) {

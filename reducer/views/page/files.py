@@ -7,9 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from lm.base.files import COMPRESSORS
-from reducer.formats.block import Block, Parsed
+from reducer.formats.block import Block, Columns, Parsed
 from reducer.formats.jsonl import JsonBlock
-from reducer.formats.sources import TABLES
 from reducer.formats.subtitles import SubtitleBlock
 from reducer.formats.table import TableBlock
 from reducer.formats.text import TextBlock
@@ -17,7 +16,7 @@ from reducer.views.page import Data
 
 _EDGE = "\udfff"  # half a surrogate pair, which no decoded file has
 _HOLE = re.compile(f'("?){_EDGE}([a-z]+)(\\d+){_EDGE}"*')
-_SUFFIXES = {"text": ".txt", "markdown": ".md"}
+_SUFFIXES = {"text": ".txt", "markdown": ".md"}  # any other format is its own
 
 
 def describe_block(block: Block, parsed: Parsed) -> Data:
@@ -29,21 +28,25 @@ def describe_block(block: Block, parsed: Parsed) -> Data:
     def holes(field: str, more: str = "") -> list[str]:
         return [f"{_EDGE}{field}{number}{_EDGE}{more}" for number in range(len(parsed.records))]
 
+    def columns(cell: str, risk: str) -> Columns:
+        """The quotation mark shows whether a row escapes them."""
+        return {"reduced": holes(cell, '"'), "risk": holes(risk), "status": holes("status")}
+
     data: Data = {}
     if isinstance(block, SubtitleBlock):
         written = ""
+    elif format == "docx":
+        written, format = block.as_text(parsed, holes("paragraphs")).rstrip("\n"), "text"
     elif isinstance(block, TextBlock):
         written = replace(block, followed=False).as_text(parsed, holes("text"))
     elif isinstance(block, JsonBlock):
         pairs = zip(holes("string"), holes("sentences"), strict=True)
         written = block.as_jsonl(parsed, [{"reduced": text, "sentences": [sentences]} for text, sentences in pairs])
     elif isinstance(block, TableBlock):
-        # A quotation mark shows whether the row escapes them.
-        written = block.as_table(parsed, {"reduced": holes("cell", '"'), "risk": holes("risk"), "status": holes("status")})
+        written = block.with_columns(parsed, columns("cell", "risk"), format)
         data = {"delimiter": block.header.delimiter, "half": block.number_cell(0.5)}
-        format = format if format in TABLES else "csv"
     else:
-        written, format = block.as_text(parsed, holes("line")), "text"
+        written, format = block.with_columns(parsed, columns("typedcell", "typedrisk"), "csv"), "csv"
     suffix = (format == source.format and own.suffix) or _SUFFIXES.get(format, f".{format}")
     *parts, tail = _HOLE.split(written)
     found = zip(*(islice(parts, place, None, 4) for place in range(4)), strict=True)

@@ -59,7 +59,8 @@ class Edits {
     stack.push(step.map(([part]) => [part, part.edit]));
     for (const [part, edit] of step) part.edit = edit;
     const parts = step.map(([part]) => part);
-    for (const sheet of this.sheets) sheet.refresh(new Set(parts.filter((part) => part.sheet === sheet).map((part) => part.text)));
+    for (const sheet of this.sheets)
+      sheet.refresh(new Set(parts.filter((part) => part.sheet === sheet).map((part) => part.text)));
     this.save();
     return parts;
   }

@@ -57,7 +57,9 @@ class ProseSheet extends Sheet {
   label(word, spelling = this.spellings[word]) {
     if (!this.welds.has(word)) return spelling;
     const label = this.labels.get(word);
-    return label && this.welded(word)[0] === word ? label.text + this.slice(label.end, this.ends[this.welded(word)[1]]) : "";
+    return label && this.welded(word)[0] === word
+      ? label.text + this.slice(label.end, this.ends[this.welded(word)[1]])
+      : "";
   }
 
   readable(written) {
@@ -76,7 +78,13 @@ class ProseSheet extends Sheet {
     const { statuses, methods, risks, cutStarts, cutEnds, doubts } = this.versions[version];
     const [status, method] = [statuses, methods].map(([names, codes]) => names[codes[sentence]]);
     const doubt = [null, "grammar", "meaning"][doubts[sentence]];
-    return { status, method, risk: risks[sentence] / 1e4, doubt, cut: doubt && [cutStarts[sentence], cutEnds[sentence]] };
+    return {
+      status,
+      method,
+      risk: risks[sentence] / 1e4,
+      doubt,
+      cut: doubt && [cutStarts[sentence], cutEnds[sentence]],
+    };
   }
 
   update(text) {
@@ -121,7 +129,12 @@ class ProseSheet extends Sheet {
 
   /** The edit that leaves a sentence out. */
   dropped(part) {
-    return { version: this.versionOf(part), kept: range(part.first, part.end).map((word) => +this.isLocked(word)).join("") };
+    return {
+      version: this.versionOf(part),
+      kept: range(part.first, part.end)
+        .map((word) => +this.isLocked(word))
+        .join(""),
+    };
   }
 
   /** A record's result in the user's own characters, and the marks that stayed in it. */
@@ -141,14 +154,18 @@ class ProseSheet extends Sheet {
       const kept = this.kept.subarray(bisect(this.ends, run.at), bisect(this.ends, run.at + run.size));
       if (!kept.includes(0)) continue;
       if (run.block && !kept.includes(1) && (settings.per === "document" || editedRuns.has(run))) {
-        changes.push([...run.block, null]);
+        changes.push([...run.block, record.format === "styled" ? "" : null]);
         continue;
       }
       const text = bisect(this.textStarts, run.at) - 1;
       const own = (cells[text] ??= this.cells(text, this.kept))(run.at, run.size);
       const woven = weave(run, (start, end) => this.slice(run.at + start, run.at + end), own);
       const written = woven.pieces.map(rawOf).join("");
-      changes.push([run.start, run.end, record.format === "markdown" ? escaped(written, slice(run.start, run.end)) : written]);
+      changes.push([
+        run.start,
+        run.end,
+        record.format === "markdown" ? escaped(written, slice(run.start, run.end)) : written,
+      ]);
       for (const span of woven.staying) marks.push([span.start, span.end]);
     }
     return { text: rewritten(source, slice, changes), marks };

@@ -10,8 +10,7 @@ import numpy as np
 
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import LENGTHS, Budget
-from reducer.prose.paragraphs import HEADING, Paragraph, find_paragraphs
-from reducer.prose.readers import DOCUMENTS
+from reducer.prose.paragraphs import FINDERS, HEADING, Paragraph, find_paragraphs
 from reducer.prose.reading import Reading, _needs_weaving
 from reducer.prose.spans import Kind, Prose
 from reducer.result import BatchSentences, Result
@@ -73,7 +72,7 @@ class ProseSheet(Reading):
         """Those that are more than prose, by their first text in the batch."""
         for marked, places in zip(self._marked, self._places, strict=True):
             source, format, paragraphs = marked.source, marked.format, marked.paragraphs
-            if format in DOCUMENTS and not paragraphs:
+            if format in FINDERS and not paragraphs:
                 paragraphs = find_paragraphs(source, format, marked.found)
             found = {each.prose.start: each for each in paragraphs}
             runs = [_run(at, source, prose, found.get(prose.start)) for at, prose in places]

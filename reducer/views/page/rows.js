@@ -1,6 +1,7 @@
 // A row on the page. Each has its result; only those near the screen are dressed with words to click and notes.
 const byId = (id) => document.getElementById(id);
 const rowOf = new WeakMap();
+const isDropped = (row) => !row.text && !row.cue;
 const lengthText = (value, unit) => say(unit === "max_chars" ? "shortChars" : "max_words", value);
 
 function element(tag, properties = {}, ...children) {
@@ -70,13 +71,22 @@ function dress(row, cursor) {
   view.node.classList.toggle("flagged", needsLook(row));
   view.node.classList.toggle("held", Boolean(part.edit));
   view.node.classList.toggle("current", cursor !== undefined);
-  view.result.dataset.empty = say("dropped");
+  view.node.classList.toggle("dropped", isDropped(row));
 
-  const riskiest = words.filter(({ word }) => isRiskiest(word)).map(({ gap, text }) => gap + text).join("");
+  const riskiest = words
+    .filter(({ word }) => isRiskiest(word))
+    .map(({ gap, text }) => gap + text)
+    .join("");
   view.note.replaceChildren(notesOf(row, riskiest).join(" "));
   if (isDoubted(row)) view.note.append(button("accept", say("accept"), { tabIndex }));
-  if (!row.text && !cue) view.note.append(button("putBack", say("putBack"), { tabIndex }));
-  const more = { tabIndex, className: "more", title: say("options"), ariaLabel: say("options"), ariaExpanded: String(Boolean(row.isOpen)) };
+  if (isDropped(row)) view.note.append(button("putBack", say("putBack"), { tabIndex }));
+  const more = {
+    tabIndex,
+    className: "more",
+    title: say("options"),
+    ariaLabel: say("options"),
+    ariaExpanded: String(Boolean(row.isOpen)),
+  };
   view.side.replaceChildren(element("div", {}, ...measuresOf(row)), button("options", "⋯", more));
   view.options.replaceChildren(...(row.isOpen ? optionsOf(row) : []));
 }
@@ -91,14 +101,19 @@ function notesOf(row, riskiest) {
     row.over && !(excess > 0 || row.tooFast || row.tooWide) && say("badLines"),
     isDoubted(row) && say(status === "fragment" ? status : (row.doubt ?? "either")),
     riskiest && say("riskiest", riskiest.replace(/^[\s,;:]+|[,;:]$/g, "")),
-    ["foreign", "edited"].includes(status) ? say(status) : row.part.edit && !row.part.edit.kept && say("accepted"),
+    isDropped(row) ? say("dropped") : ["foreign", "edited"].includes(status) && say(status),
   ].filter(Boolean);
 }
 
 /** Its length against the limit, or against what it had, and its speed and risk. */
 function measuresOf(row) {
   const { group, cue, unit } = row;
-  const against = (length, limit, isOver) => element("span", { className: isOver ? "length over" : "length" }, lengthText(`${figure(length)}/${figure(limit)}`, unit));
+  const against = (length, limit, isOver) =>
+    element(
+      "span",
+      { className: isOver ? "length over" : "length" },
+      lengthText(`${figure(length)}/${figure(limit)}`, unit),
+    );
   const isShared = group?.rows.length > 1;
   const measures = [];
   if (cue) {
@@ -108,9 +123,16 @@ function measuresOf(row) {
   if (isHard(unit) && !isShared) {
     const [length, limit] = group ? [group.length, group.limit] : [row.length, settings.length];
     measures.push(against(length, limit, length > limit));
-  } else if (unit !== "max_cps") measures.push(element("span", { className: "length" }, lengthText(say("of", row.length, row.size), unit)));
+  } else if (unit !== "max_cps")
+    measures.push(element("span", { className: "length" }, lengthText(say("of", row.length, row.size), unit)));
   if (isHard(unit) && isShared && !group.isAll) {
-    measures.push(element("span", { className: group.over ? "over" : "" }, say(settings.per, `${figure(group.length)}/${figure(group.limit)}`)));
+    measures.push(
+      element(
+        "span",
+        { className: group.over ? "over" : "" },
+        say(settings.per, `${figure(group.length)}/${figure(group.limit)}`),
+      ),
+    );
   }
   if (row.risk) measures.push(element("span", { className: "risk" }, say("risk", percent(row.risk))));
   return measures;
@@ -120,10 +142,17 @@ function optionsOf(row) {
   const { sheet, part } = row;
   const options = sheet.options(row).map(({ version, text, length, risk }) => {
     const name = version === sheet.level ? "suggested" : version === WHOLE ? "original" : "alternative";
-    const about = [say(name), lengthText(length, row.unit), risk && say("risk", percent(risk))].filter(Boolean).join(" · ");
-    const made = button("pick", element("span", { lang: "vi" }, text || say("dropped")), { value: version, ariaPressed: String(text === row.text) });
+    const about = [say(name), lengthText(length, row.unit), risk && say("risk", percent(risk))]
+      .filter(Boolean)
+      .join(" · ");
+    const made = button("pick", element("span", { lang: "vi" }, text || say("dropped")), {
+      value: version,
+      ariaPressed: String(text === row.text),
+    });
     made.append(element("small", {}, about));
     return made;
   });
-  return sheet.dropped && sheet.kept.subarray(part.first, part.end).includes(1) ? [...options, button("drop", say("drop"))] : options;
+  return sheet.dropped && sheet.kept.subarray(part.first, part.end).includes(1)
+    ? [...options, button("drop", say("drop"))]
+    : options;
 }

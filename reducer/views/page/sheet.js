@@ -65,7 +65,8 @@ class Sheet extends Words {
       else this.load(this.kept, part, this.versionOf(part));
     }
     const edited = parts.filter((part) => part.edit);
-    const touches = (first, end) => edited.filter((part) => part.first < end && first < part.end).map((part) => part.edit);
+    const touches = (first, end) =>
+      edited.filter((part) => part.first < end && first < part.end).map((part) => part.edit);
     if (edited.length && !this.keepsQuotes) requote(this, this.kept, text, touches);
   }
 

@@ -73,7 +73,8 @@ function rewritten(source, slice, changes) {
   let [written, reached, went, gapEnd] = ["", 0, false, +source.startsWith("\ufeff")];
   changes.forEach(([start, end, text], number) => {
     went = text === null;
-    const afterGap = start === gapEnd || /(?:\n[ \t>]*\r?\n|\r\r)$/.test(slice(Math.max(reached - 2, start - 100, 0), start));
+    const afterGap =
+      start === gapEnd || /(?:\n[ \t>]*\r?\n|\r\r)$/.test(slice(Math.max(reached - 2, start - 100, 0), start));
     written += slice(reached, start) + (text ?? "");
     const blank = went && afterGap ? /^(?:[ \t>]*(?:\r\n?|\n))*/.exec(slice(end, changes[number + 1]?.[0]))[0] : "";
     reached = end + blank.length;

@@ -7,7 +7,11 @@ function range(first, end) {
 }
 const sum = (items, size) => items.reduce((total, item) => total + size(item), 0);
 const countWords = (text) => text.match(/\S+/g)?.length ?? 0;
-const countChars = (text) => text.replace(UNSEEN, "").normalize().replace(/[\ud800-\udbff][\udc00-\udfff]/g, "x").length;
+const countChars = (text) =>
+  text
+    .replace(UNSEEN, "")
+    .normalize()
+    .replace(/[\ud800-\udbff][\udc00-\udfff]/g, "x").length;
 const hangsLeft = (shape) => (shape >= COMMA && shape <= ELLIPSIS && shape !== DASH) || shape >= CLOSE;
 const isQuote = (shape) => shape === OPEN_QUOTE || shape === CLOSE_QUOTE;
 
