@@ -235,7 +235,7 @@ def test_rolling_captions_repeat_each_line_as_it_was_shortened(reducers):
 @pytest.mark.parametrize("limit", [{"max_cps": 17}, {"max_chars": 6000}, {"max_words": 1500}])
 def test_a_very_long_cue_is_searched_in_slots_of_bounded_room(reducers, limit):
     cue = Cue(0, 370, " ".join([LONG] * 130))
-    fitter = Cutter(reducers["viterbi"].method, [Edit(cue)], Limits(*split_options({"max_lines": 200, **limit})))
+    fitter = Cutter(reducers["viterbi"].method, [Edit(cue)], Limits(*split_options({"max_lines": 200, **limit})), {})
     starts, rooms = fitter.slots(list(find_passages([cue], separate=False)), [0])
     assert len(starts) > 10 and rooms.max() < 500
     (result,) = reducers["viterbi"].reduce_cues([cue], max_lines=200, max_risk=1, **limit)

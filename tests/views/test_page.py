@@ -299,3 +299,13 @@ def test_empty_input_makes_a_page(open_page):
 
 def test_too_much_text_is_refused(refusal):
     assert "at most 2,000,000" in refusal("--format", "html", stdin="Mưa to.\n" * (MAX_CHARS // 8 + 1))
+
+
+def test_a_doubtful_cue_shows_its_riskiest_cut(open_page, reducers):
+    line = "Thật ra thì sáng mai cả nhà mình sẽ phải lên đường thật là sớm."
+    (cue,) = reducers["viterbi"].reduce_cues([(1, 3, f"- <i>{line}</i>")], max_words=8, max_risk=0)
+    page = open_page(
+        "--max-words", "8", "--max-risk", "0", stdin=f"1\n00:00:01,000 --> 00:00:03,000\n- <i>{line}</i>\n"
+    )
+    assert cue.riskiest_cut in cue.cuts
+    assert page.text_content(".source .riskiest") == f"- {line}"[slice(*cue.riskiest_cut)].strip()

@@ -137,7 +137,7 @@ def _pair(marks: str) -> Data:
 def _rolling_places(cues: Sequence[Cue], carried: list[bool], subtitles: list[Subtitle]) -> Iterator[list[_Place]]:
     """A line is also where later cues repeat it, without its tags."""
     every: list[tuple[int, str, str]] = []  # each cue's number, the text of the line, and which line of it that is
-    firsts = []
+    firsts: list[int] = []
     for number, (old, new, repeats) in enumerate(parts_of(cues, carried)):
         if repeats:
             every.append((number, without_tags(every[firsts[-1]][1]), "old" * bool(new)))

@@ -2,8 +2,10 @@
 const ROWS_IN_CHUNK = 25;
 const ALWAYS_DRESSED = 200; // a page with no more rows than this is dressed throughout
 const { sheets, files } = readSheets();
-const edits = new Edits(sheets);
 const rows = files.flatMap((file) => file.rows);
+// One limit for the whole page is shown in its header.
+if (rows.length > 1 && rows[0].group?.rows.length === rows.length) rows[0].group.isAll = true;
+const edits = new Edits(sheets);
 const slider = byId("slider");
 const dressed = new Set();
 let listed = [];
@@ -278,7 +280,6 @@ new ResizeObserver(
   () => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`),
 ).observe(byId("tools"));
 
-if (rows.length && rows[0].group?.rows.length === rows.length) rows[0].group.isAll = true;
 rows.forEach(createRow);
 if (rows.length <= ALWAYS_DRESSED) rows.forEach((row) => dressed.add(row));
 byId("own").hidden = settings.levels[0] !== "own";

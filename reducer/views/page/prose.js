@@ -102,7 +102,8 @@ class ProseSheet extends Sheet {
     for (const group of groups) {
       const { rows, spent, limit } = group;
       group.length = spent + (settings.per === "sentence" ? rows[0].length : sharedLength(rows));
-      group.over = rows[0].over = isHard(rows[0].unit) && group.length > limit;
+      group.over = isHard(rows[0].unit) && group.length > limit;
+      rows[0].over = group.over && !group.isAll;
     }
   }
 

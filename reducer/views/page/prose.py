@@ -4,12 +4,11 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from native.text.sentences import SENTENCES, WHOLE_LINES
-from reducer.budget import LENGTHS, Budget
+from reducer.budget import Budget
 from reducer.prose.paragraphs import FINDERS, HEADING, Paragraph, find_paragraphs
 from reducer.prose.reading import Reading, _needs_weaving
 from reducer.prose.spans import Kind, Prose
@@ -25,22 +24,26 @@ _APART = 1 << 32  # more than any offset, so that one number gives a sentence an
 class ProseSheet(Reading):
     def __init__(self, texts: Sequence[str], formats: Sequence[str], budget: Budget) -> None:
         super().__init__(texts, formats, WHOLE_LINES if budget.lines else SENTENCES, budget.per)
-        self._budget, words, bounds = budget, self.batch.words, self.batch.bounds
+        self._per, words, bounds = budget.per, self.batch.words, self.batch.bounds
         self._sources = self.offsets.of(np.array([words.start, words.end]))
         self._keys = self._sources[0] + _APART * np.arange(len(bounds) - 1).repeat(np.diff(bounds))
 
     def data(self, versions: list[list[Result]], limits: Sequence[tuple[str, float]], topics: Topics) -> Data:
         """`versions` has the results at each level, and `limits` each record's unit and length."""
         units = sorted({unit for unit, _ in limits} - {"ratio"})
-        tasks = [self.task(replace(self._budget, **dict.fromkeys(LENGTHS) | {unit: 1})) for unit in units]
         return describe(self.batch, topics.significance(self.batch)) | {
             "sources": as_steps(*self._sources),
             "recordTexts": self.text_firsts.tolist(),
             "marked": dict(self._records()),
             "limits": limits,
-            "spent": {task.budget.unit: task.spent.tolist() for task in tasks},
+            "spent": {unit: self._spent(unit) for unit in units},
             "versions": list(self._versions(versions)),
         }
+
+    def _spent(self, unit: str) -> list[int]:
+        """What each limit in this unit pays for besides the words, such as a list's marker."""
+        options: Data = {unit: 1, "per": self._per}
+        return self.task(Budget(**options)).spent.tolist()
 
     def _versions(self, versions: list[list[Result]]) -> Iterator[Data]:
         """Each level's, and then the first level's alternatives. Records that were reduced together share columns."""
@@ -80,7 +83,7 @@ class ProseSheet(Reading):
 
 
 def _run(at: int, source: str, prose: Prose, paragraph: Paragraph | None) -> Data:
-    run = describe_run(at, source, prose) | {"start": prose.start, "end": prose.end}
+    run: Data = describe_run(at, source, prose) | {"start": prose.start, "end": prose.end}
     for span in run["spans"]:
         if span["kind"] == Kind.ATOMIC:  # the networks read a stand-in, and a person the link's or the code's own text
             span["label"] = html.unescape(_LINK_MARKS.sub("", span["raw"])) or span["raw"]

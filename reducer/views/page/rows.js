@@ -95,7 +95,7 @@ function notesOf(row, riskiest) {
   const { group, sheet, status, unit } = row;
   const excess = isHard(unit) && row.over ? (group ? group.length - group.limit : row.length - settings.length) : 0;
   return [
-    excess > 0 && say("tooLong", say(unit, excess)),
+    excess > 0 && say(group?.rows.length > 1 ? "allTooLong" : "tooLong", say(unit, excess)),
     row.tooFast && say("tooFast"),
     row.tooWide && say("tooWide", sheet.screen.lines, sheet.screen.width),
     row.over && !(excess > 0 || row.tooFast || row.tooWide) && say("badLines"),
@@ -135,6 +135,7 @@ function measuresOf(row) {
     );
   }
   if (row.risk) measures.push(element("span", { className: "risk" }, say("risk", percent(row.risk))));
+  if (row.part.edit) measures.push(element("span", { className: "yours" }, say("yours")));
   return measures;
 }
 
