@@ -9,6 +9,7 @@ from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
+from reducer.formats.sources import Source
 
 # Told of each bad record, by file, line and cause. If it returns, the record is left out.
 Reject = Callable[[str], None]
@@ -61,6 +62,7 @@ class Block(ABC):
     """Some consecutive records of one source. It can be pickled, so that a worker parses and writes it."""
 
     size: int  # in characters
+    source: Source | None = field(default=None, kw_only=True)  # in a job, with the format that it turned out to have
 
     @abstractmethod
     def parse(self, reject: Reject) -> Parsed: ...

@@ -69,7 +69,7 @@ def read_input(
             if not chosen and each is not first and not each.empty:
                 check_alike(first.reader.source, each.reader.source)
             followed, shaped = count < len(sources), job.keeps_shape
-            yield from blocks_of(
+            found = blocks_of(
                 each,
                 [field],
                 unwrap=not job.lines,
@@ -79,8 +79,13 @@ def read_input(
                 whole=job.whole_files,
                 others=others,
             )
+            for block in found:
+                if block:
+                    block.source = each.reader.source
+                yield block
 
     marks = len(sources) == 1 and (job.keeps_bytes or (job.keeps_shape and destination is not None))
+    marks |= chosen == "html"  # the page gives each file back by itself
     if not chosen and first.format in SUBTITLES and promised_format(destination) in SUBTITLES:
         return promised_format(destination) or first.format, blocks()
     # As an output, "html" is the page of cuts.

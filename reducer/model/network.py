@@ -10,6 +10,7 @@ from native.network.head import Head, Vectors
 from native.network.sizes import DELETED_WEIGHT, GAPS, HAZARDS
 from native.simd import LANES
 from reducer.text.analysis import Batch
+from reducer.text.runs import indices_of_runs
 
 _NO_HAZARD = -60.0
 
@@ -38,16 +39,38 @@ class Network(ABC):
         )
 
     def read(self, batch: Batch, first: np.ndarray, end: np.ndarray) -> Vectors:
-        """Run the network over these runs of words."""
+        """Run the network over these runs of words, which are in order. It reads each once for a batch."""
+        readings, new = batch.readings.setdefault(self, []), np.ones(len(first), np.bool_)
+        for reading in readings:
+            new &= _places(reading, first, end) < 0
+        if new.any():
+            vectors = self._room(first[new], end[new])
+            self._fill(batch, first[new], end[new], vectors)
+            readings.append((first[new], end[new], vectors))
+            if new.all():
+                return vectors
+        vectors = self._room(first, end)
+        for reading in readings:
+            at, old = _places(reading, first, end), reading[2]
+            sizes = (end - first + 2) * (at >= 0)
+            to, whence = indices_of_runs(vectors.origins, sizes), indices_of_runs(old.origins[at], sizes)
+            vectors.ends[to], vectors.keep[to] = old.ends[whence], old.keep[whence]
+        return vectors
+
+    def _room(self, first: np.ndarray, end: np.ndarray) -> Vectors:
         sizes = end - first + 2
         rows = int(sizes.sum())
-        vectors = Vectors(sizes.cumsum() - sizes, empty((rows, 2 * self.head.gaps.shape[1])), empty((rows,)))
-        if rows:
-            self._fill(batch, first, end, vectors)
-        return vectors
+        return Vectors(sizes.cumsum() - sizes, empty((rows, 2 * self.head.gaps.shape[1])), empty((rows,)))
 
     @abstractmethod
     def _fill(self, batch: Batch, first: np.ndarray, end: np.ndarray, vectors: Vectors) -> None: ...
+
+
+def _places(reading: tuple[np.ndarray, np.ndarray, Vectors], first: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Where each run of words is among those of an earlier reading, or -1."""
+    firsts, ends, _ = reading
+    at = firsts.searchsorted(first).clip(max=len(firsts) - 1)
+    return np.where((firsts[at] == first) & (ends[at] == end), at, -1)
 
 
 def knows_hazards(arrays: Arrays) -> bool:

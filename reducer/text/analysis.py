@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,11 @@ class Batch:
     tokens: Units
     word_tokens: np.ndarray  # each word's first token, then the end
     again: Callable[[], "Batch"]  # makes the same batch, and holds none of its arrays
+
+    @cached_property
+    def readings(self) -> dict[object, list[Any]]:
+        """For each network, what it has made of some of the sentences."""
+        return {}
 
     @cached_property
     def tags(self) -> np.ndarray:

@@ -33,7 +33,7 @@ def test_a_page_is_written_as_the_same_page(reduce, reducers):
     assert expected.count(GOLD) == 1
     reduce("--max-words", "5", saved("a.html", PAGE), "-o", "b.html")
     assert Path("b.html").read_text(encoding="utf-8") == expected == reduce("--max-words", "5", stdin=PAGE).stdout
-    assert "&lt;!DOCTYPE html&gt;" in reduce("--format", "html", "a.html").stdout
+    assert "\\u003c!DOCTYPE html>" in reduce("--format", "html", "a.html").stdout
 
 
 @pytest.mark.parametrize(("name", "content"), [("a.txt", MARKDOWN), ("a.md", MARKDOWN), ("a.html", PAGE), ("a.md", "")])
