@@ -113,7 +113,7 @@ def compare_scoring(text: Path, order: int, held_out: list[str]) -> None:
     words = np.array([len(line.split()) + 1 for line in held_out])
     print(f"  kenlm   loads in {peer_loading:6.3f} s, scores {words.sum() / peer_seconds / 1e6:5.1f}M words/s")
     for name, loaded, load_seconds in ("ARPA", model, loading), ("mapped", mapped, mapping):
-        found, seconds = timed(lambda loaded=loaded: loaded.score(held_out), repeats=5)
+        found, seconds = timed(partial(loaded.score, held_out), repeats=5)
         apart = np.max(np.abs(found - expected) / words)
         print(
             f"  {name:7} loads in {load_seconds:6.3f} s, scores {words.sum() / seconds / 1e6:5.1f}M words/s: "
@@ -207,9 +207,9 @@ def main(
             for order in orders:
                 compare_scoring(whole, order, list(lines()))
         documents = list(islice(filter(str.strip, read_texts([raw], field=raw_field)), _RAW_DOCUMENTS)) if raw else []
-        for text, order in (small, min(orders)), (whole, max(orders)):
-            if not (arpa := text.with_suffix(f".{order}.ours")).exists():
-                train(read_texts([text]), arpa, order=order)
+        for corpus_file, order in (small, min(orders)), (whole, max(orders)):
+            if not (arpa := corpus_file.with_suffix(f".{order}.ours")).exists():
+                train(read_texts([corpus_file]), arpa, order=order)
             compare_perplexity(arpa, list(lines()), documents)
 
 

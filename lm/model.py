@@ -18,7 +18,6 @@ from lm.formats.mapped import read_mapped, write_mapped
 from lm.lexicon import Lexicon
 from lm.tables import has_sound_weights
 from native.ngram.scoring import score_sentences
-from native.ngram.words import UNKNOWN
 
 _BLOCK_CHARACTERS = 1 << 17
 _CHECKED_WHEN_MAPPED = 1 << 21  # entries of each order; reading all would undo the point of mapping
@@ -33,8 +32,6 @@ class Scores(NamedTuple):
 
 
 class LanguageModel:
-    unknown_id = UNKNOWN
-
     def __init__(self, contents: Contents, name: StrPath, checked_entries: int | None = None) -> None:
         self._contents, self._name = contents, name
         if not has_sound_weights(contents.tables, checked_entries):

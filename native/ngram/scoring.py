@@ -60,7 +60,7 @@ def _find_each(
             entry = found[i]
             if choose(entry >= 0, np.int64(stored[max(entry, 0)] ^ np.uint32(hashes[i])), entry - _MISSING):
                 found[i] = entry = find(tables, order, hashes[i])
-            entry = max(entry, 0)
+            entry = max(entry, np.int64(0))
             pairs[2 * i] = np.uint32(stored[entry + 1]).view(np.float32)
             pairs[2 * i + 1] = np.uint32(stored[entry + width - 1]).view(np.float32)
 

@@ -31,8 +31,8 @@ class Crf(NamedTuple):
 
     table: np.ndarray  # key -> row
     rows: np.ndarray  # [row, WINDOW * labels, padded to whole vectors]
+    arrivals: np.ndarray  # [to label, from label]
     moves: np.ndarray  # [from label, to label]
-    arrivals: np.ndarray  # the same, transposed
 
 
 @step

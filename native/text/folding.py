@@ -79,7 +79,7 @@ def fold(alphabet: Alphabet, points: np.ndarray, folded: Folded) -> int:
         letters[count] = _D if point == _ETH else _CAPITAL_D if point == _CAPITAL_ETH else point
         kinds[count], origin[count], nfc[count] = kind, at, at - merged
         count += 1
-    return count
+    return int(count)
 
 
 @step

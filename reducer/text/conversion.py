@@ -85,7 +85,7 @@ def _build_crf(folder: Path, alphabet: Alphabet, labels: list[str], width: int) 
     for number, attribute in enumerate(attributes):
         rows.add(attribute, number)
     words = sorted(_unpickle(folder / "dictionary.bin")) if rows.in_dictionary.any() else []
-    return crf.Crf(*rows.pack(alphabet, words), moves, moves.T.copy())
+    return crf.Crf(*rows.pack(alphabet, words), moves.T.copy(), moves)
 
 
 @functools.cache

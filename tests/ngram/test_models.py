@@ -13,6 +13,7 @@ from lm.formats import arpa_reader
 from lm.model import LanguageModel
 from lm.training.trainer import train
 from native.ngram.query import log_prob
+from native.ngram.words import UNKNOWN
 from tests.ngram import reference
 from tests.ngram.reference import made_up_lines, read_arpa
 
@@ -122,7 +123,7 @@ def test_arpa_as_toolkits_and_editors_write_it(load, monkeypatch, text, chunk):
     monkeypatch.setattr(arpa_reader, "_CHUNK_BYTES", chunk)
     model = load(text)
     assert model.score(EXPECTED).tolist() == list(EXPECTED.values())
-    assert [model.words[at] for at in (model.unknown_id, model.start_id, model.end_id)] == ["<unk>", "<s>", "</s>"]
+    assert [model.words[at] for at in (UNKNOWN, model.start_id, model.end_id)] == ["<unk>", "<s>", "</s>"]
 
 
 def test_a_sentence_end_that_is_listed_twice_has_its_first_weights(load, tmp_path):
