@@ -1,14 +1,13 @@
 """The Python API."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice, repeat, starmap, tee
-from numbers import Real
+from itertools import groupby, islice, repeat, tee
 from typing import Any, TypeVar
 
 import numpy as np
 
 from lm.base.files import StrPath
+from lm.base.lines import as_texts
 from lm.errors import InputError
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import LENGTHS, Budget, is_several, own_length
@@ -68,7 +67,7 @@ class Reducer:
         own = {name: options[name] for name in LENGTHS if is_several(options.get(name))}
         budget, formats = Budget(**options | dict.fromkeys(own, 1)), [check_format(format)]
         items, ahead = tee(texts)
-        batches = in_batches(starmap(_text_of, enumerate(ahead)))
+        batches = in_batches(as_texts(ahead))
         work = _with_lengths(batches, budget, own[budget.unit]) if own else zip(batches, repeat(budget))
         results = (result for some, each in work for result in self._reduce(some, formats * len(some), [each])[0])
         return (result if isinstance(item, str) else item for result, item in zip(results, items, strict=True))
@@ -141,14 +140,6 @@ def _with_lengths(
         yield texts, budget.with_length(own)
     if next(numbered, None):
         raise InputError(f"{budget.unit} has more lengths than there are texts")
-
-
-def _text_of(number: int, item: object) -> str:
-    if isinstance(item, str):
-        return item
-    if item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, Real) and math.isnan(item)):
-        return ""
-    raise InputError(f"item {number} is {item!r:.40} ({type(item).__name__}), which is not text")
 
 
 def _formats(format: str | Sequence[str], count: int) -> Sequence[str]:

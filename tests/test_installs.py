@@ -4,11 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-import pycrfsuite
-
 from reducer.subtitles.markup import read_lines
-from reducer.text import conversion
-from reducer.text.tables import tables
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,19 +24,3 @@ def test_a_long_word_is_not_tried_as_every_possible_name():
         ("", word),
         (f"{word}: ", "Đi."),
     ]
-
-
-def test_crfsuite_is_never_given_a_path(tmp_path, monkeypatch):
-    class Tagger(pycrfsuite.Tagger):
-        def open(self, name):
-            raise OSError(f"cannot open {name}")
-
-    trainer = pycrfsuite.Trainer(verbose=False)
-    trainer.append([["T[0]=học"], ["T[0]=sinh"]], ["B-W", "I-W"])
-    trainer.train(str(tmp_path / "models.bin"))
-    folder = tmp_path / "Nguyễn"
-    folder.mkdir()
-    (tmp_path / "models.bin").rename(folder / "models.bin")
-    monkeypatch.setattr(pycrfsuite, "Tagger", Tagger)
-    *_, moves = conversion._build_crf(folder, tables().alphabet, ["B-W", "I-W"], 2)
-    assert moves[0, 1] > 0

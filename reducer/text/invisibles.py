@@ -22,13 +22,20 @@ _PAUSES = tuple(",.;:!?…")
 
 def show_spaces(text: str, points: np.ndarray) -> np.ndarray:
     """The text's `points`, with a space for each invisible character that parts two words. Others stay hidden."""
-    if not _GAP.search(from_points(points[tables().alphabet.kind.take(points, mode="clip") >= SIGN])):
-        return points  # the pattern is slow, so it was spared the letters and spaces
-    points = points.copy()
-    for run in _RUN.finditer(text):
-        if _GAP.search(run[0]):
-            after_pause = text.endswith(_PAUSES, 0, run.start())
-            points[[run.start() + place for place in _breaks(run[0], after_pause)]] = ord(" ")
+    # The patterns are slow, so they see no letters or spaces, and then only the words that hold a gap.
+    signs = np.flatnonzero(tables().alphabet.kind.take(points, mode="clip") >= SIGN)
+    breaks, end = [], 0
+    for gap in _GAP.finditer(from_points(points[signs])):
+        for at in signs[gap.start() : gap.end()].tolist():
+            if at >= end:
+                start, end = max(text.rfind(" ", end, at), end), text.find(" ", at) + 1 or len(text)
+                for run in _RUN.finditer(text, start, end):
+                    if _GAP.search(run[0]):
+                        after_pause = text.endswith(_PAUSES, 0, run.start())
+                        breaks += [run.start() + place for place in _breaks(run[0], after_pause)]
+    if breaks:
+        points = points.copy()
+        points[breaks] = ord(" ")
     return points
 
 
