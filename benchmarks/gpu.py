@@ -86,9 +86,10 @@ def time_large(scratch: Path) -> None:
         assert same == len(TEXTS)
         report(f"reduce_many, effort {effort}, one thread", len(many) / timed(lambda gpu=gpu: list(gpu(many)))[1])
 
-    network, batch = LargeNetwork(LargeModel.load().network, 0, 1, "cuda"), analyse(TEXTS)
-    read = partial(network.read, batch, batch.bounds[:-1], batch.bounds[1:])
-    report("the large network alone, from words to vectors", len(TEXTS) / min(timed(read)[1] for _ in range(2)))
+    network = LargeNetwork(LargeModel.load().network, 0, 1, "cuda")
+    for batch in map(analyse, [TEXTS] * 2):  # the first warms it up
+        seconds = timed(partial(network.read, batch, batch.bounds[:-1], batch.bounds[1:]))[1]
+    report("the large network alone, from words to vectors", len(TEXTS) / seconds)
 
     corpus = many * (1 if SIMULATED else 4)
     (scratch / "corpus.txt").write_text("\n".join(corpus), encoding="utf-8")

@@ -8,12 +8,18 @@ from reducer.model.large import PRODUCTS
 from reducer.model.network import head_shapes
 from reducer.model.saved import LargeModel, Terms, Tuning
 from reducer.model.subwords import POSITIONS
+from reducer.text.analysis import analyse
 from reducer.text.tables import pack_words
 
 
 def write_records(path, **columns):
     records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def read(network, texts):
+    batch = analyse(texts)
+    return network.read(batch, batch.bounds[:-1], batch.bounds[1:])
 
 
 def random_large(words, width=64, inner=64, layers=1, head_width=16):

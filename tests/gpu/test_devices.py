@@ -12,9 +12,8 @@ from reducer import Reducer
 from reducer.model import devices
 from reducer.model.large import LargeNetwork
 from reducer.pointer.decoding import Decoder
-from reducer.text.analysis import analyse
 from tests.gpu.machine import needs_cuda, not_simulated
-from tests.gpu.samples import random_large
+from tests.gpu.samples import random_large, read
 from tests.pointer.samples import random_model
 
 
@@ -24,8 +23,8 @@ def pointer_on(device):
 
 
 def large_on(device):
-    network, batch = LargeNetwork(random_large(["Mưa"]).network, 0.1, 1.0, device), analyse(["Mưa"])
-    return lambda: network.read(batch, batch.bounds[:-1], batch.bounds[1:]).ends.tolist()
+    network = LargeNetwork(random_large(["Mưa"]).network, 0.1, 1.0, device)
+    return lambda: read(network, ["Mưa"]).ends.tolist()
 
 
 def fail(error):

@@ -7,9 +7,8 @@ from native.network import transformer
 from reducer import Reducer
 from reducer.model.large import LargeNetwork, pack, vectors_of
 from reducer.model.saved import LargeModel
-from reducer.text.analysis import analyse
 from tests.gpu.machine import SIMULATED, needs_cuda, needs_gpu
-from tests.gpu.samples import random_large
+from tests.gpu.samples import random_large, read
 
 pytestmark = needs_cuda
 
@@ -60,11 +59,8 @@ def test_each_step_equals_the_cpus_and_has_no_race(race_checks, monkeypatch):
 
 def test_a_sentence_does_not_depend_on_how_its_batch_is_divided(monkeypatch):
     monkeypatch.setattr("native.cuda.transformer.Transformer.MOST_SUBWORDS", 512 + 8)
-    arrays, batch = random_large(["Mưa", "to", "rất"]).network, analyse(["Mưa to.", "Mưa rất to", "Mưa"])
-    cpu, gpu = (
-        LargeNetwork(arrays, 0.1, 1.0, device).read(batch, batch.bounds[:-1], batch.bounds[1:])
-        for device in ("cpu", "cuda")
-    )
+    arrays, texts = random_large(["Mưa", "to", "rất"]).network, ["Mưa to.", "Mưa rất to", "Mưa"]
+    cpu, gpu = (read(LargeNetwork(arrays, 0.1, 1.0, device), texts) for device in ("cpu", "cuda"))
     assert all(map(np.array_equal, cpu, gpu))
 
 
@@ -82,9 +78,7 @@ def test_results_are_the_cpus(effort, monkeypatch):
 @needs_gpu
 def test_long_sentences_and_many_at_the_real_size(sentences):
     texts = [*sentences[:150], " ".join(" ".join(sentences[:8]).replace(".", "").split())]
-    arrays, batch = random_large({*" ".join(texts).split()}, 768, 3072, 9, 96).network, analyse(texts)
-    spans = batch.bounds[:-1], batch.bounds[1:]
-    cpu = LargeNetwork(arrays, 0.1, 1.0).read(batch, *spans)
-    gpu = LargeNetwork(arrays, 0.1, 1.0, "cuda").read(batch, *(np.tile(each, 20) for each in spans))
+    arrays = random_large({*" ".join(texts).split()}, 768, 3072, 9, 96).network
+    cpu, gpu = read(LargeNetwork(arrays, 0.1, 1.0), texts), read(LargeNetwork(arrays, 0.1, 1.0, "cuda"), texts * 20)
     np.testing.assert_array_equal(gpu.ends, np.tile(cpu.ends, (20, 1)))
     np.testing.assert_array_equal(gpu.keep, np.tile(cpu.keep, 20))
