@@ -31,7 +31,7 @@ def store_bytes(array: Any, index: int, value: float) -> None:
 
 
 @step
-def splat(value: float) -> float:
+def splat(value: float) -> float32:
     return float32(value)
 
 
@@ -71,7 +71,7 @@ def largest(value: float) -> float:
 
 
 @step
-def _lowest_bits_as_exponent(value: float) -> float:
+def _lowest_bits_as_exponent(value: float) -> float32:
     return int32(float32(value).view(int32) << 23).view(float32)
 
 
