@@ -67,7 +67,7 @@ def _kernel_folders() -> list[Path]:
     return [cache_folder(Path(home), "kernels", fingerprint()) for home in homes if home]
 
 
-def _cached(jit: Callable[..., Any]) -> Any:
+def cached(jit: Callable[..., Any]) -> Any:
     """A dispatcher that caches in the first folder that can be written, or else nowhere."""
     with _configuring:
         folders, usual = _kernel_folders(), numba.config.CACHE_DIR
@@ -143,7 +143,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         pipeline_class=KernelCompiler,
         **options,
     )
-    _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else _cached(jit))
+    _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else cached(jit))
     return dispatcher
 
 

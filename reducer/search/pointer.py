@@ -127,7 +127,7 @@ class Pointer(Method):
 def _lengths_and_limits(task: Task, default: Selection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each word's length, and each piece's whole length and limit. A ratio is a share of all words."""
     counts = np.diff(task.groups)
-    if task.budget.ratio is not None:
+    if task.budget.ratio is not None and task.budget.per != "document":
         lengths, wholes = task.lengths, task.wholes
         # Rounding the running total, so that the shares of a group's pieces add up to the group's.
         before = wholes.cumsum() - wholes
@@ -135,7 +135,7 @@ def _lengths_and_limits(task: Task, default: Selection) -> tuple[np.ndarray, np.
         return (
             lengths,
             wholes,
-            rounded_up(task.budget.ratio * (before + wholes)) - rounded_up(task.budget.ratio * before),
+            rounded_up(task.ratios * (before + wholes)) - rounded_up(task.ratios * before),
         )
     # Pieces that share a limit divide it as the default method did.
     uncut = sum_runs(~default.kept, task.bounds) == 0

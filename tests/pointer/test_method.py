@@ -160,3 +160,15 @@ def test_the_commands(tmp_path, monkeypatch):
     options = "--max-words", "7", "--keep", "tưới", "--format", "jsonl"
     reduced = run("--method", "pointer", "--model", "model", *options, text=GARDEN)
     assert json.loads(reduced.stdout)["sentences"][0]["method"] == "pointer"
+
+
+def test_a_document_loses_the_sentences_that_the_default_method_drops(reducer):
+    text = "\n".join(TEXTS)
+    ours, usual = (each.reduce(text, ratio=0.4, per="document") for each in (reducer, Reducer.load(effort="fast")))
+    assert [bool(each.kept) for each in ours.sentences] == [bool(each.kept) for each in usual.sentences]
+
+
+def test_each_text_may_have_its_own_ratio(reducer):
+    ratios = [0.5, 0.8, 1, 0.6, 0.4]
+    alone = [reducer.reduce(text, ratio=ratio) for text, ratio in zip(TEXTS, ratios, strict=True)]
+    assert list(reducer.reduce_many(TEXTS, ratio=ratios)) == alone
