@@ -93,7 +93,7 @@ class Work:
         text, counts, notes, rows, encoding = self.job(batch, format)
         if self.output_format == "json":
             text = text.replace("\n", ",\n").removesuffix(",\n")
-        counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems))
+        counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text))
         counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
         return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
 
@@ -145,7 +145,7 @@ def run(
                     if note not in said:
                         said.add(note)
                         logging.getLogger(__name__).warning("%s", note)
-                if sink.counts["records"] and counts["records"]:
+                if sink.counts["written"] and counts["written"]:
                     data = between + data
                 sink.write(data if sink.batches else head + data, counts)
         if tail:
