@@ -62,6 +62,7 @@ class Commands(click.Group):
         # Collecting among numba's many objects, during imports and again at exit, would cost a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # pyarrow's own would hold on to 80 MB more
         try:
             sys.exit(super().main(*args, **{"prog_name": "reduce", **kwargs, "standalone_mode": False}))
         except click.ClickException as error:

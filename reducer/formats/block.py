@@ -69,7 +69,7 @@ class Block(ABC):
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
         """The records with more cells. JSON Lines are also the draft of a workbook or a Parquet file."""
         return self.as_jsonl(parsed, rows_of(columns))
 

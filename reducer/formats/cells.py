@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,6 @@ import msgspec
 
 from reducer.formats.block import Columns, Parsed, Reject, rows_of
 from reducer.formats.decoding import CHUNK_BYTES
-from reducer.formats.jsonl import is_list_of_texts
 from reducer.formats.sources import TABLES
 from reducer.formats.table import Header, Tabular, never_a_formula
 
@@ -36,7 +34,8 @@ class CellBlock(Tabular):
                 except ValueError as error:
                     self.fault(self.numbers[at], f"column {self.header.names[position]!r} {error}", reject)
                     sound[at] = False
-        return Parsed(columns, list(zip(self.numbers, range(len(sound)), strict=True))).only(sound)
+        parsed = Parsed(columns, list(zip(self.numbers, range(len(sound)), strict=True)))
+        return parsed if all(sound) else parsed.only(sound)
 
     def text_of(self, cell: Any) -> Any:
         """For a cell that is not a string. Raises ValueError where it is no text."""
@@ -58,7 +57,7 @@ class CellBlock(Tabular):
         rows = (dict(zip(keys, row, strict=True)) for row in self.rows_with(parsed, additions))
         return b"".join([msgspec.json.format(_encode(row), indent=0) + b"\n" for row in rows]).decode()
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
         if format not in TABLES:
             return super().with_columns(parsed, columns, format)
         rows = [self.keys_with(columns)] * self.opens_table + list(self.rows_with(parsed, rows_of(columns)))
@@ -72,29 +71,6 @@ class CellBlock(Tabular):
         for (_, at), more in zip(parsed.records, additions, strict=True):
             gained = more.values() if texts[at] is not None else [None] * len(more)
             yield [*(self.plain(column[at]) for column in columns), *gained]
-
-
-@dataclass
-class ParquetBlock(CellBlock):
-    """It holds Python's values, so that a worker needs no pyarrow."""
-
-    def text_of(self, cell: Any) -> Any:
-        if isinstance(cell, bytes):  # older programs store text so
-            with suppress(UnicodeDecodeError):
-                return cell.decode()
-            raise ValueError("holds bytes that are not UTF-8 text")
-        if cell is None or cell != cell or (self.lists and is_list_of_texts(cell)):
-            return cell if isinstance(cell, list) else ""
-        raise ValueError(f"holds {shown(cell):.40}, which is not text")
-
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
-        """For Parquet, a line with the new cells of every row, or null for a row that is left out."""
-        if format != "parquet":
-            return super().with_columns(parsed, columns, format)
-        texts, rows = self.cells[self.positions[0]], [None] * len(self.numbers)
-        for (_, at), *more in zip(parsed.records, *columns.values(), strict=True):
-            rows[at] = more if texts[at] is not None else [None] * len(more)  # type: ignore[call-overload]
-        return _encode(rows).decode() + "\n"
 
 
 def new_header(names: list[str], *, marked: bool = False) -> Header:

@@ -1,19 +1,49 @@
 """Reading Parquet: a few rows at a time, and only the columns that are needed."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lm.errors import InputError
-from reducer.formats.cells import ParquetBlock, new_header, slices
+from reducer.formats.block import Columns, Parsed
+from reducer.formats.cells import CellBlock, new_header, shown, slices
+from reducer.formats.jsonl import is_list_of_texts
 from reducer.formats.sources import Source
 
 SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
+ROWS = b"rows"
 _BATCH_BYTES = 1 << 20
 _BATCH_ROWS = 1024  # the stored size of repeated values says little about their size in memory
+
+
+@dataclass
+class ParquetBlock(CellBlock):
+    def text_of(self, cell: Any) -> Any:
+        if isinstance(cell, bytes):  # older programs store text so
+            with suppress(UnicodeDecodeError):
+                return cell.decode()
+            raise ValueError("holds bytes that are not UTF-8 text")
+        if cell is None or cell != cell or (self.lists and is_list_of_texts(cell)):
+            return cell if isinstance(cell, list) else ""
+        raise ValueError(f"holds {shown(cell):.40}, which is not text")
+
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+        """The draft of a Parquet file has, in an Arrow stream, only each row's place in the block and its new cells."""
+        if format != "parquet":
+            return super().with_columns(parsed, columns, format)
+        texts, places = self.cells[self.positions[0]], [at for _, at in parsed.records]
+        missing = np.array([texts[at] is None for at in places], bool) if None in texts else None
+        arrays = [pa.array(places, pa.int64()), *(pa.array(cells, mask=missing) for cells in columns.values())]
+        batch, sink = pa.record_batch(arrays, ["", *columns], metadata={ROWS: str(len(texts))}), io.BytesIO()
+        with pa.ipc.new_stream(sink, batch.schema) as stream:
+            stream.write_batch(batch)
+        return sink.getvalue()
 
 
 def read_blocks(

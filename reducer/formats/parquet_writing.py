@@ -4,10 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Any
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,8 +14,10 @@ import pyarrow.parquet as pq
 from lm.errors import InputError
 from reducer.formats.cells import new_header
 from reducer.formats.jsonl import read_object
-from reducer.formats.parquet import SPARK_SCHEMA, batches, opened
+from reducer.formats.parquet import ROWS, SPARK_SCHEMA, batches, opened
 from reducer.formats.sources import Source
+
+Added = Mapping[str, type]  # the columns that each record has gained
 
 GROUP_BYTES = 1 << 24  # the most of a row group in memory
 _JSON_BYTES = 1 << 22
@@ -25,7 +26,7 @@ _SPARK_TYPES = _TYPES | {int: "long"}
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # where the writer has another name
 
 
-def writer(added: Mapping[str, type], sources: Sequence[Source]) -> Callable[[IO[bytes], IO[bytes]], None]:
+def writer(added: Added, sources: Sequence[Source]) -> Callable[[IO[bytes], IO[bytes]], None]:
     """Shards that cannot make one file are refused here, before any work is done."""
     if any(source.format == "parquet" for source in sources):
         return partial(_extend, sources, *_common_schema(sources), added)
@@ -57,31 +58,44 @@ def _common_schema(sources: Sequence[Source]) -> tuple[pa.Schema, str]:
     return schema, _CODECS.get(codec or "", codec or "ZSTD")
 
 
-def _extend(
-    sources: Sequence[Source],
-    old: pa.Schema,
-    codec: str,
-    added: Mapping[str, type],
-    draft: IO[bytes],
-    stream: IO[bytes],
-) -> None:
-    """The draft has only the new cells of each row, or null for a row that goes. The rest never leaves Arrow."""
+def _extend(sources: Sequence[Source], old: pa.Schema, codec: str, added: Added, draft: Any, stream: IO[bytes]) -> None:
+    """Join the draft's columns to the input's own, which never leave Arrow."""
     added = dict(zip(map(new_header(old.names).new_name, added), added.values(), strict=True))
     new = [pa.field(name, _TYPES[kind]) for name, kind in added.items()]
     schema = pa.schema([*old, *new], _metadata(old.metadata or {}, added))
-    rows = chain.from_iterable(map(msgspec.json.decode, draft))
+    additions = _Additions(draft, new)
     with _writable("the input"), pq.ParquetWriter(stream, schema, compression=codec) as file:
         for table in chain.from_iterable(map(_groups, sources)):
-            own = list(islice(rows, len(table)))
-            if len(own) < len(table):
-                raise InputError("the input changed during the run")
+            places, columns = additions.take(len(table))
             if table.schema != old:
                 table = table.select(old.names).cast(old)
-            if None in own:
-                table, own = _only(table, own), list(filter(None, own))
-            if own:
-                cells = [pa.array(each, field.type) for each, field in zip(zip(*own, strict=True), new, strict=True)]
-                file.write_table(pa.Table.from_arrays([*table.columns, *cells], schema=schema))
+            if len(places):
+                own = table.columns if len(places) == len(table) else [_only(each, places) for each in table.columns]
+                file.write_table(pa.Table.from_arrays([*own, *columns], schema=schema))
+
+
+class _Additions:
+    """Reads what `ParquetBlock` drafted."""
+
+    def __init__(self, draft: Any, fields: list[pa.Field]) -> None:
+        self._draft, self._schema = draft, pa.schema(fields)
+        self._places, self._batches = [np.empty(0, np.int64)], list[pa.RecordBatch]()
+        self._rows = 0  # of the input, that those cover
+
+    def take(self, rows: int) -> tuple[np.ndarray, list[pa.ChunkedArray]]:
+        """Which of the input's next rows stay, and their new columns."""
+        while self._rows < rows:
+            if not self._draft.peek(1):
+                raise InputError("the input changed during the run")
+            [batch] = pa.ipc.open_stream(self._draft)
+            places, *columns = batch.columns
+            self._places.append(places.to_numpy() + self._rows)
+            self._batches.append(pa.record_batch(columns, schema=self._schema))
+            self._rows += int(batch.schema.metadata[ROWS])
+        places, table = np.concatenate(self._places), pa.Table.from_batches(self._batches, self._schema)
+        count = places.searchsorted(rows)
+        self._places, self._batches, self._rows = [places[count:] - rows], table[count:].to_batches(), self._rows - rows
+        return places[:count], table[:count].columns
 
 
 def _groups(source: Source) -> Iterator[pa.Table]:
@@ -98,20 +112,17 @@ def _groups(source: Source) -> Iterator[pa.Table]:
                 yield pa.Table.from_batches(held)
 
 
-def _only(table: pa.Table, rows: list[Any]) -> pa.Table:
-    mask = np.array([row is not None for row in rows])
-
-    def filtered(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-        try:
-            return column.filter(mask)
-        except pa.ArrowNotImplementedError:  # as for string_view, which can only be sliced
-            whole, runs = column.combine_chunks(), np.flatnonzero(np.diff(mask, prepend=False, append=False))
-            return pa.concat_arrays([whole[:0], *(whole[start:end] for start, end in runs.reshape(-1, 2).tolist())])
-
-    return pa.Table.from_arrays(list(map(filtered, table.columns)), schema=table.schema)
+def _only(column: pa.ChunkedArray, places: np.ndarray) -> pa.ChunkedArray | pa.Array:
+    mask = np.zeros(len(column), bool)
+    mask[places] = True
+    try:
+        return column.filter(mask)
+    except pa.ArrowNotImplementedError:  # as for string_view, which can only be sliced
+        whole, runs = column.combine_chunks(), np.flatnonzero(np.diff(mask, prepend=False, append=False))
+        return pa.concat_arrays([whole[start:end] for start, end in runs.reshape(-1, 2).tolist()])
 
 
-def _metadata(metadata: dict[bytes, bytes], added: Mapping[str, type]) -> dict[bytes, bytes]:
+def _metadata(metadata: dict[bytes, bytes], added: Added) -> dict[bytes, bytes]:
     """Spark sees only the columns that its own entry lists."""
     if SPARK_SCHEMA not in metadata:
         return metadata
@@ -122,7 +133,7 @@ def _metadata(metadata: dict[bytes, bytes], added: Mapping[str, type]) -> dict[b
     return metadata | {SPARK_SCHEMA: json.dumps(listed).encode()}
 
 
-def _from_records(added: Mapping[str, type], draft: IO[bytes], stream: IO[bytes]) -> None:
+def _from_records(added: Added, draft: IO[bytes], stream: IO[bytes]) -> None:
     """The draft has a line of JSON for each record. It is read twice, since the last may add a column or widen one."""
     fields: dict[str, pa.Schema] = {}
     for records in _records(draft):

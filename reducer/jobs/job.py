@@ -26,7 +26,7 @@ _loading = threading.Lock()  # a Dask worker runs batches on several threads
 
 
 class Done(NamedTuple):
-    text: str
+    text: str | bytes
     counts: Counter[str]  # for the summary
     notes: Sequence[str] = ()
     rows: Sequence[list[str]] = ()  # of a report
@@ -115,7 +115,7 @@ class Segmenting(Job):
         for block, parsed in batch:
             own = [sentences.removesuffix("\n") for sentences in islice(remaining, len(parsed.records))]
             pieces.append(with_columns(block, parsed, {"segmented": own}, output_format, notes))
-        return Done("".join(pieces), counts, notes)
+        return Done(joined(pieces), counts, notes)
 
 
 def text_unless_records(sources: Sequence[Source], destination: str | None) -> str | None:
@@ -123,9 +123,14 @@ def text_unless_records(sources: Sequence[Source], destination: str | None) -> s
     return "text" if len(formats) > 1 or formats & {*SUBTITLES} or plain_suffix(destination or "") == ".txt" else None
 
 
-def with_columns(block: Block, parsed: Parsed, columns: Columns, output_format: str, notes: list[str]) -> str:
+def with_columns(block: Block, parsed: Parsed, columns: Columns, output_format: str, notes: list[str]) -> Any:
     notes += name_notes(block, parsed, columns)
     return block.with_columns(parsed, columns, output_format)
+
+
+def joined(pieces: Sequence[Any]) -> str | bytes:
+    """Text, or the bytes of a draft."""
+    return pieces[0][:0].join(pieces) if pieces else ""
 
 
 def files_of(*paths: str | Path | None) -> list[Path]:

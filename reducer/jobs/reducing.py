@@ -24,6 +24,7 @@ from reducer.jobs.job import (
     ParsedBlocks,
     files_of,
     formats_of,
+    joined,
     loaded,
     name_notes,
     texts_of,
@@ -130,7 +131,7 @@ class Reducing(Job):
                 pieces.append(text)
             else:
                 pieces += self._write(some, results, reductions, output_format, notes)
-        return Done("".join(pieces), counts, notes, rows, encoding)
+        return Done(joined(pieces), counts, notes, rows, encoding)
 
     def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]], output_format: str) -> list[Any]:
         (block, parsed), lengths = batch[0], [limits | {"lines": self.lines} for limits in lengths]

@@ -91,11 +91,12 @@ class Work:
         check_problems(problems, self.skip_bad)
         format = "jsonl" if self.output_format == "json" else self.output_format
         text, counts, notes, rows, encoding = self.job(batch, format)
-        if self.output_format == "json":
+        if isinstance(text, str) and self.output_format == "json":
             text = text.replace("\n", ",\n").removesuffix(",\n")
         counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text))
         counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
-        return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
+        data = output.encode(text, self.destination, encoding) if isinstance(text, str) else text
+        return Outcome(data, counts, problems, notes, rows)
 
 
 def run(

@@ -17,7 +17,7 @@ from lm.model import LanguageModel
 from reducer.evaluation import reports
 from reducer.formats.output import check_not_input
 from reducer.formats.sources import Source
-from reducer.jobs.job import Done, Job, ParsedBlocks, files_of, loaded, text_unless_records, texts_of, with_columns
+from reducer.jobs.job import Done, Job, ParsedBlocks, files_of, joined, loaded, text_unless_records, texts_of, with_columns
 from reducer.jobs.running import Summary, counted, run
 from reducer.ngrams.filtering import Thresholds
 from reducer.ngrams.scoring import Perplexity, TextScorer, TextScores
@@ -78,7 +78,7 @@ class Scoring(Job):
                 cells = [each if each == each else None for each in values], scores.words[places].tolist()
                 columns = dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
                 pieces.append(with_columns(block, parsed, columns, output_format, notes))
-        return Done("".join(pieces), counts, notes)
+        return Done(joined(pieces), counts, notes)
 
     def _score(self, texts: list[str]) -> TextScores:
         return loaded(_scorer, self.lm, self.segmented, self.lines, paths=[self.lm])(texts)
