@@ -20,12 +20,14 @@ from native.ngram.query import (
 from native.ngram.words import UNKNOWN
 from native.pointers import pointer
 
-_AHEAD = 24  # look-ups between asking for memory and reading it
+_AHEAD = 64  # look-ups between asking for memory and reading it
 _MISSING, _UNSURE = -1, -2
 
 
 @step
-def _find_each(tables: Tables, order: int, keys: np.ndarray, count: int, entries: np.ndarray, weights: np.ndarray) -> None:
+def _find_each(
+    tables: Tables, order: int, keys: np.ndarray, count: int, entries: np.ndarray, weights: np.ndarray
+) -> None:
     """`find` for the first keys, which it scrambles. `weights` gets two for each, which mean nothing for a miss.
 
     Three look-ups are under way at once, each a stage on, so that none waits for memory. Most are settled by the first
@@ -58,7 +60,7 @@ def _find_each(tables: Tables, order: int, keys: np.ndarray, count: int, entries
             entry = found[i]
             if choose(entry >= 0, np.int64(stored[max(entry, 0)] ^ np.uint32(hashes[i])), entry - _MISSING):
                 found[i] = entry = find(tables, order, hashes[i])
-            entry = max(entry, 0)
+            entry = max(entry, np.int64(0))
             pairs[2 * i] = np.uint32(stored[entry + 1]).view(np.float32)
             pairs[2 * i + 1] = np.uint32(stored[entry + width - 1]).view(np.float32)
 
