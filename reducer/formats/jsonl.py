@@ -44,7 +44,7 @@ class JsonBlock(Records):
     def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
         """The same as `as_jsonl` writes, but encoded by column, which takes a third of the time."""
         text_field, names = self.fields[0], columns.keys()
-        if not all([record[text_field] is not None and names.isdisjoint(record) for _, _, record in parsed.records]):
+        if not all(record[text_field] is not None and names.isdisjoint(record) for _, _, record in parsed.records):
             return super().with_columns(parsed, columns, format)
         template = "%s" + "".join(f", {to_json(name)}: %s" for name in columns) + "}\n"
         heads = [line.strip()[:-1] for _, line, _ in parsed.records]

@@ -93,7 +93,9 @@ class Work:
         text, counts, notes, rows, encoding = self.job(batch, format)
         if isinstance(text, str) and self.output_format == "json":
             text = text.replace("\n", ",\n").removesuffix(",\n")
-        counts.update(records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text))
+        counts.update(
+            records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text)
+        )
         counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
         data = output.encode(text, self.destination, encoding) if isinstance(text, str) else text
         return Outcome(data, counts, problems, notes, rows)

@@ -17,7 +17,17 @@ from lm.model import LanguageModel
 from reducer.evaluation import reports
 from reducer.formats.output import check_not_input
 from reducer.formats.sources import Source
-from reducer.jobs.job import Done, Job, ParsedBlocks, files_of, joined, loaded, text_unless_records, texts_of, with_columns
+from reducer.jobs.job import (
+    Done,
+    Job,
+    ParsedBlocks,
+    files_of,
+    joined,
+    loaded,
+    text_unless_records,
+    texts_of,
+    with_columns,
+)
 from reducer.jobs.running import Summary, counted, run
 from reducer.ngrams.filtering import Thresholds
 from reducer.ngrams.scoring import Perplexity, TextScorer, TextScores

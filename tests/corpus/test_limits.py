@@ -56,7 +56,9 @@ def test_every_kind_of_record_has_limits(reduce, refusal, reducers, name):
     assert not missing
 
 
-@pytest.mark.parametrize("value", [0, -3, 40.5, True, "many", [40], "1.000", "1,200", "nan", float("inf"), "150%", None])
+@pytest.mark.parametrize(
+    "value", [0, -3, 40.5, True, "many", [40], "1.000", "1,200", "nan", float("inf"), "150%", None]
+)
 def test_a_limit_that_is_wrong_or_ambiguous_is_a_bad_record(refusal, write_records, value):
     write_records("in.jsonl", [{"text": TEXT, "max_chars": value}])
     assert "in.jsonl line 1: " in refusal("in.jsonl", "--limit-field", "max_chars")

@@ -191,3 +191,14 @@ def test_stray_quotes_are_read_a_bounded_number_of_times(reduce, monkeypatch, ro
     rows = list(table._rows(iter([row] * 1001), "\t", spaced=False, number=1))
     assert "".join(text for _, text, _ in rows) == row * 1001
     assert len(read) <= 3 * 1001
+
+
+def test_under_per_document_each_text_file_is_one_record(reduce, records_from):
+    first, second = "Mưa to.\n\nĐường ngập.", "Nắng.\nGió.\n"
+    for name, text in ("a.txt", first), ("empty.txt", ""):
+        with open(name, "wb") as stream:
+            stream.write(text.encode())
+    command = "a.txt", "empty.txt", "-", "--per", "document", "--ratio", "1"
+    assert reduce(*command, stdin=second).stdout == f"{first}\n{second}"
+    records = records_from(*command, "--format", "jsonl", stdin=second)
+    assert [record["reduced"] for record in records] == [first, second.rstrip()]

@@ -30,7 +30,9 @@ def test_records_gain_three_fields(records_from, write_records, score):
 def test_lines_and_format_text_give_the_columns(reduce, write_records, score):
     write_records("in.jsonl", [{"text": "mưa to"}, {"text": "nắng"}])
     result = reduce(*score, stdin="mưa to\nnắng")
-    assert result.stdout == reduce(*score, "in.jsonl", "--format", "text").stdout == "-1.200000\t2\t0\n-2.900000\t1\t1\n"
+    assert (
+        result.stdout == reduce(*score, "in.jsonl", "--format", "text").stdout == "-1.200000\t2\t0\n-2.900000\t1\t1\n"
+    )
     assert result.stderr.startswith("reduce: perplexity 6.6069 (sentences: 2, words: 3, unknown words: 1")
 
 
@@ -93,7 +95,7 @@ def test_jobs_and_resuming_give_the_same_output_total_and_plot(reduce, refusal, 
     assert Path("whole.jsonl").read_bytes() == Path("resumed.jsonl").read_bytes()
     edges, counts, thresholds, _ = plots[0]
     assert plots[1] == plots[0] and (counts[0], sum(counts), counts[-1], thresholds) == (500, 1000, 500, [5])
-    assert edges[0] <= LIKELY * 1.001 and UNLIKELY <= edges[-1] * 1.001 and Path("plot.png").stat().st_size
+    assert edges[0] <= LIKELY * 1.001 and edges[-1] * 1.001 >= UNLIKELY and Path("plot.png").stat().st_size
 
 
 @pytest.mark.parametrize(
