@@ -31,7 +31,7 @@ _DESCRIPTOR = re.compile(r"/(?:dev|proc/self|proc/thread-self)/fd/([0-9]{1,9})")
 _MOST_LINKS = 40
 
 
-def _open_zstd(path: StrPath, mode: str) -> Any:
+def _open_zstd(path: StrPath, mode: Any) -> Any:
     """Public corpora are often packed with `--long=31`, a window that a reader must allow."""
     window = zstd.DecompressionParameter.window_log_max
     return zstd.open(path, mode, options={window: window.bounds()[1]} if mode == "rb" else _zstd_options(quick=False))

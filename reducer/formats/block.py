@@ -71,8 +71,8 @@ class Block(ABC):
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
-        """The records with more cells. JSON Lines are also the draft of a workbook or a Parquet file."""
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
+        """The records with more cells, as text; or a draft for one of the WRITERS, which may be bytes."""
         return self.as_jsonl(parsed, rows_of(columns))
 
     def formats(self, parsed: Parsed) -> list[str]:

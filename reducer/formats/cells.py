@@ -57,7 +57,7 @@ class CellBlock(Tabular):
         rows = (dict(zip(keys, row, strict=True)) for row in self.rows_with(parsed, additions))
         return b"".join([msgspec.json.format(_encode(row), indent=0) + b"\n" for row in rows]).decode()
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         if format not in TABLES:
             return super().with_columns(parsed, columns, format)
         rows = [self.keys_with(columns)] * self.opens_table + list(self.rows_with(parsed, rows_of(columns)))

@@ -41,7 +41,7 @@ class JsonBlock(Records):
             lines.append(extended(line, record, addition))
         return "".join(lines)
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         """The same as `as_jsonl` writes, but encoded by column, which takes a third of the time."""
         text_field, names = self.fields[0], columns.keys()
         if not all(record[text_field] is not None and names.isdisjoint(record) for _, _, record in parsed.records):

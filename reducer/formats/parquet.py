@@ -33,7 +33,7 @@ class ParquetBlock(CellBlock):
             return cell if isinstance(cell, list) else ""
         raise ValueError(f"holds {shown(cell):.40}, which is not text")
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         """The draft of a Parquet file has, in an Arrow stream, only each row's place in the block and its new cells."""
         if format != "parquet":
             return super().with_columns(parsed, columns, format)

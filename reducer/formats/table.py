@@ -133,7 +133,7 @@ class TableBlock(Tabular):
             ]
         )
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         if format not in TABLES:
             return super().with_columns(parsed, columns, format)
         return self.as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})

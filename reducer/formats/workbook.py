@@ -65,7 +65,7 @@ class SheetBlock(CellBlock):
         # Such a format is what gives a code or a telephone number its leading zeros.
         return f"{value:0{len(format)}}" if isinstance(value, int) and re.fullmatch("00+", format) else value
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str | bytes:
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         return CellBlock.with_columns(replace(self, keeps_formats=format == "xlsx"), parsed, columns, format)
 
 

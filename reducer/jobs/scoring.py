@@ -97,7 +97,7 @@ class Scoring(Job):
         logs = np.log10(perplexities[np.isfinite(perplexities) & (perplexities > 0)])
         bins, sizes = np.unique(np.floor(logs * _BINS_PER_DECADE).astype(int), return_counts=True)
         counts = {f"{_BIN}{number}": size for number, size in zip(bins.tolist(), sizes.tolist(), strict=True)}
-        return Counter(counts, empty=int(np.isnan(perplexities).sum()))
+        return Counter(counts | {"empty": int(np.isnan(perplexities).sum())})
 
 
 @dataclass(frozen=True)
