@@ -10,6 +10,8 @@ from reducer.formats.decoding import CHUNK_BYTES
 from reducer.formats.json_values import read_values
 
 _decoder = json.JSONDecoder(strict=False)  # not strict: a bare tab in a string is harmless
+_scan = _decoder.scan_once  # type: ignore[attr-defined]
+_ENDS = ("\n", "\r\n", "")
 
 
 @dataclass
@@ -19,10 +21,16 @@ class JsonBlock(Records):
     fields: Sequence[str]
 
     def parse(self, reject: Reject) -> Parsed:
-        records = []
+        records, first, last = [], self.fields[0], self.fields[-1]
         for number, line in zip(self.numbers, self.lines, strict=True):
-            if line.isspace():
-                continue
+            try:  # the usual line, at half the cost of the checks
+                record, end = _scan(line, 0)
+                if type(record[first]) is type(record[last]) is str and len(self.fields) <= 2 and line[end:] in _ENDS:
+                    records.append((number, line, record))
+                    continue
+            except (StopIteration, ValueError, RecursionError, KeyError, TypeError):
+                if line.isspace():
+                    continue
             try:
                 records.append((number, line, self._checked(line)))
             except ValueError as error:
@@ -62,11 +70,9 @@ class JsonBlock(Records):
                 found = to_json(list(record))[1:-1]
                 raise ValueError(f"no field {field!r} (it has {found:.200}); {field_advice(self.fields)}")
             value = record[field]
-            if type(value) is str:
-                continue
             if value is None or value != value:  # Python writes a missing value of pandas as NaN
                 record[field] = None
-            elif not (self.lists and is_list_of_texts(value)):
+            elif not isinstance(value, str) and not (self.lists and is_list_of_texts(value)):
                 raise ValueError(f"field {field!r} holds {to_json(value):.40}, which is not text")
         return record
 
@@ -74,9 +80,7 @@ class JsonBlock(Records):
 def read_object(line: str) -> dict[str, Any]:
     """Raises ValueError, with the cause, for a line that is not one."""
     try:
-        record, end = _decoder.raw_decode(line) if line[:1] == "{" else (None, 0)  # twice as quick on a short line
-        if not end or line[end:].strip(" \t\r\n"):
-            record = _decoder.decode(line)
+        record = _decoder.decode(line)
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
         raise ValueError(f"not valid JSON ({cause}); each line must be one whole object") from error
