@@ -217,6 +217,7 @@ train = together(
     named("--reduced-field", "reduced", "Your reduction's field."),
     option("--model", metavar="DIR", help="Start from this model.  [default: the bundled one]"),
     option("--epochs", type=IntRange(min=1), metavar="N", help="Passes over the pairs."),
+    device_option,
     encoding_option,
 )
 pairs = together(

@@ -61,11 +61,9 @@ class Reducing(Job):
 
     @property
     def on_gpu(self) -> bool:
-        if self.method != "pointer":
-            return False
-        from reducer.pointer.devices import choose_backend
+        from reducer.model.devices import gpu_in_use
 
-        return choose_backend(self.device) is not choose_backend("cpu")
+        return self.device == "cuda" or gpu_in_use()
 
     @property
     def whole_files(self) -> bool:

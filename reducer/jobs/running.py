@@ -10,7 +10,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -193,12 +192,12 @@ def _outcomes(
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
     bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
-    on_gpu = work.job.on_gpu  # which one process keeps busy, and which does not survive a fork
-    count, done = jobs or (1 if on_gpu else usable_cores()), 0
+    count, done = jobs or usable_cores(), 0
     for batch in filter(None, batches):
         if count > 1 and done >= (work.job.batch_chars if jobs else LARGE_CHARS):
-            spread = workers.on_threads if work.job.threaded else partial(workers.in_processes, may_fork=not on_gpu)
-            yield from spread(work, chain([batch], batches), count)
+            on_gpu = work.job.on_gpu  # which does not survive a fork, and which a few threads keep busy
+            spread = workers.on_threads if on_gpu or work.job.threaded else workers.in_processes
+            yield from spread(work, chain([batch], batches), min(count, jobs or 4) if on_gpu else count)
             return
         context = copy_context()
         context.run(core_limit.set, jobs)

@@ -116,7 +116,8 @@ def fit_folder(job: Reducing, paths: Sequence[str], rows: Rows, *, output: str, 
     job.prepare()
     work, count = _FileWork(job, how["encoding"]), min(how["jobs"] or usable_cores(), len(files) - 1)
     # The first runs here, so that kernels are compiled or loaded once, before any worker starts.
-    rest = workers.in_processes(work, files[1:], count, may_fork=True) if count > 1 else map(work, files[1:])
+    spread = workers.on_threads if job.on_gpu else workers.in_processes
+    rest = spread(work, files[1:], count) if count > 1 else map(work, files[1:])
     counts: Counter[str] = Counter()
     for (_, destination), outcome in zip(files, chain(map(work, files[:1]), rest), strict=True):
         if isinstance(outcome, InputError):

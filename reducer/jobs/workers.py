@@ -32,15 +32,13 @@ def on_threads(work: Callable[[Item], Outcome], items: Iterable[Item | None], co
         pool.shutdown(cancel_futures=True)
 
 
-def in_processes(
-    work: Callable[[Item], Outcome], items: Iterable[Item | None], count: int, *, may_fork: bool
-) -> Iterator[Outcome]:
+def in_processes(work: Callable[[Item], Outcome], items: Iterable[Item | None], count: int) -> Iterator[Outcome]:
     """Forked workers start at once and share the loaded model's memory, but only Linux forks safely."""
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
-    context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
     try:
         yield from in_order(lambda item: pool.submit(work, item), items, lambda: _AHEAD * count)

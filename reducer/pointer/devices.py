@@ -18,7 +18,7 @@ _PRODUCTS_PER_SECOND = 1.5e11
 
 
 def choose_backend(device: str) -> Backend:
-    return cast(Backend, import_module(f"native.pointer.{'cuda' if device == 'cuda' else 'cpu'}.backend"))
+    return cast(Backend, import_module(f"native.pointer.{device}.backend"))
 
 
 def placed(model: PointerModel, device: str, shortlist: int | None) -> Placed[Layers]:

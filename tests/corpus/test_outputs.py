@@ -177,7 +177,7 @@ def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
         process, "ProcessPoolExecutor", lambda count, *_, **__: asked.append(count) or ThreadPoolExecutor()
     )
     monkeypatch.setattr(workers, "sys", type("Windows", (), {"platform": "win32"}))
-    assert list(workers.in_processes(abs, [-1], 128, may_fork=False)) == [1]
+    assert list(workers.in_processes(abs, [-1], 128)) == [1]
     assert asked == [61]
 
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -108,8 +109,10 @@ def test_threads_give_the_same_bytes(corpus, tmp_path):
     assert (tmp_path / "3").read_bytes().count(b"\n") == LINES
 
 
-def test_spawned_workers_give_the_same_bytes(corpus, expected, tmp_path, monkeypatch):
-    monkeypatch.setattr(Reducing, "on_gpu", True)
+@pytest.mark.parametrize("on_gpu", [False, True])
+def test_spawned_workers_and_threads_give_the_same_bytes(corpus, expected, tmp_path, monkeypatch, on_gpu):
+    monkeypatch.setattr("reducer.jobs.workers.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(Reducing, "on_gpu", on_gpu)
     run(Reducing(), [corpus], str(tmp_path / "out"), jobs=2)
     assert (tmp_path / "out").read_bytes() == expected
 
