@@ -24,6 +24,7 @@ from reducer.jobs.job import (
     ParsedBlocks,
     files_of,
     formats_of,
+    joined,
     loaded,
     name_notes,
     texts_of,
@@ -60,11 +61,9 @@ class Reducing(Job):
 
     @property
     def on_gpu(self) -> bool:
-        if self.method != "pointer":
-            return False
-        from reducer.pointer.devices import choose_backend
+        from reducer.model.devices import gpu_in_use
 
-        return choose_backend(self.device) is not choose_backend("cpu")
+        return self.device == "cuda" or gpu_in_use()
 
     @property
     def whole_files(self) -> bool:
@@ -131,7 +130,7 @@ class Reducing(Job):
                 pieces.append(text)
             else:
                 pieces += self._write(some, results, reductions, output_format, notes)
-        return Done("".join(pieces), counts, notes, rows, encoding)
+        return Done(joined(pieces), counts, notes, rows, encoding)
 
     def _reduce(self, batch: ParsedBlocks, lengths: list[dict[str, Any]], output_format: str) -> list[Any]:
         (block, parsed), lengths = batch[0], [limits | {"lines": self.lines} for limits in lengths]
