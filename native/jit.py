@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -88,10 +89,14 @@ def _cache_files(dispatcher: Any) -> list[Path]:
     return list(Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.__name__}-*.nb[ic]"))
 
 
+def _is_cached(dispatcher: Any) -> bool:
+    return any(file.suffix == ".nbc" for file in _cache_files(dispatcher))  # which is written after its index
+
+
 def _compile_mending(dispatcher: Any, compile: Callable[[Any], Any], signature: Any) -> Any:
     """Loading can fail, and then saving; after that, numba has the kernel in memory."""
-    if dispatcher in _aside:
-        _aside[dispatcher].wait()
+    while dispatcher in _aside and _aside[dispatcher].poll() is None and not _is_cached(dispatcher):
+        time.sleep(0.02)
     with _without_collecting():
         for _ in "load", "save":
             try:
@@ -118,13 +123,13 @@ def _without_collecting() -> Iterator[None]:
 
 
 def compile_aside(kernel: Any, first_call: Callable[[], object]) -> None:
-    """If the kernel is not cached, have another process make its `first_call` while this one compiles others."""
+    """If the kernel is not cached, have another process run `first_call`, which compiles it, and perhaps others."""
     if numba.config.DISABLE_JIT or kernel.signatures or kernel in _aside or not kernel.stats.cache_path:
         return
-    if not _cache_files(kernel):
+    if not _is_cached(kernel):
         module, name = first_call.__module__, first_call.__name__
         program = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {name}; {name}()"
-        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+        quiet: dict[str, Any] = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
         with contextlib.suppress(OSError):
             _aside[kernel] = subprocess.Popen([sys.executable, "-c", program, *map(str, sys.path)], **quiet)
             atexit.register(_aside[kernel].kill)

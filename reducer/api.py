@@ -11,7 +11,6 @@ from lm.base.lines import as_texts
 from lm.errors import InputError
 from native.text.sentences import SENTENCES, WHOLE_LINES, WHOLE_TEXTS
 from reducer.budget import LENGTHS, Budget, is_several, own_length
-from reducer.guards.constraints import prepare_guards
 from reducer.loading import load_method
 from reducer.prose.readers import check_format
 from reducer.prose.reading import Reading
@@ -23,6 +22,7 @@ from reducer.subtitles.cues import Cue, ReducedCue, split_options
 from reducer.text.analysis import in_batches
 from reducer.text.wrapping import WRAPPED
 from reducer.topics.scoring import Topics
+from reducer.warming import warm_up
 
 Missing = TypeVar("Missing")
 
@@ -42,7 +42,7 @@ class Reducer:
         device: str = "auto",
         effort: str = "auto",
     ) -> "Reducer":
-        prepare_guards()
+        warm_up()
         return cls(*load_method(model, method, lm, device, effort))
 
     def reduce(self, text: str, *, format: str = "text", **options: Any) -> Result:
@@ -65,7 +65,8 @@ class Reducer:
         if isinstance(texts, str):
             raise TypeError("reduce_many takes several texts; for one, use reduce")
         own = {name: options[name] for name in LENGTHS if is_several(options.get(name))}
-        budget, formats = Budget(**options | dict.fromkeys(own, 1)), [check_format(format)]
+        options.update(dict.fromkeys(own, 1))
+        budget, formats = Budget(**options), [check_format(format)]
         items, ahead = tee(texts)
         batches = in_batches(as_texts(ahead))
         work = _with_lengths(batches, budget, own[budget.unit]) if own else zip(batches, repeat(budget))

@@ -21,6 +21,7 @@ ORDER = [
     "reducer.__init__",
     "reducer.api",
     "reducer.loading",
+    "reducer.warming",
     "reducer.views",
     "reducer.formats",
     "reducer.subtitles",

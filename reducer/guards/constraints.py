@@ -6,17 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lm.base.threads import usable_cores
 from native.guards import cues as cue_kinds
 from native.guards.cues import UNFINISHED, Lexicon, mark_cues
 from native.guards.names import OFF
 from native.guards.rules import apply_rules
 from native.guards.sentence import Guards
 from native.hashing import build_table
-from native.jit import compile_aside
-from native.text.kinds import empty_units
 from reducer.guards.rulebook import usual_strengths
-from reducer.text.alphabet import join_lines
 from reducer.text.analysis import Batch
 from reducer.text.tables import keys_of, tables
 
@@ -43,22 +39,7 @@ def find_cues(batch: Batch, bounds: np.ndarray) -> np.ndarray:
 
 def find_guards(batch: Batch, bounds: np.ndarray, cues: np.ndarray, strengths: np.ndarray | None = None) -> Guards:
     """The constraints on each run of words in `bounds`. `strengths` replaces those of `rules.toml`."""
-    return _apply_rules((batch.points, batch.words, batch.tags, batch.is_predicate, cues, bounds), strengths)
-
-
-def _apply_rules(sentences: tuple, strengths: np.ndarray | None) -> Guards:
-    count, strengths = len(sentences[2]), usual_strengths() if strengths is None else strengths
+    count, strengths = len(cues), usual_strengths() if strengths is None else strengths
     guards = Guards._make([*np.empty((2, OFF, count), np.int64), *np.zeros((2, count), np.bool_), strengths])
-    apply_rules(*sentences, guards, np.empty(count, np.int64))
+    apply_rules(batch.points, batch.words, batch.tags, batch.is_predicate, cues, bounds, guards, np.empty_like(cues))
     return guards
-
-
-def prepare_guards() -> None:
-    """The rules are a third of a first run's compiling, which a second core can take on."""
-    if usable_cores() > 1:
-        compile_aside(apply_rules, guard_nothing)
-
-
-def guard_nothing() -> None:
-    columns = (np.empty(0, kind) for kind in (np.uint8, np.bool_, np.int64, np.int64))
-    _apply_rules((join_lines([]), empty_units(0), *columns), None)

@@ -107,5 +107,5 @@ def _results(
         cuts = [(first + shift, last + shift) for first, last in edit.cuts]
         actions, flags = tuple(filter(done.__getitem__, done)), ("ok", "") if place else (status, problem)
         riskiest = cuts[edit.cuts.index(edit.riskiest_cut)] if edit.riskiest_cut else None
-        details = actions, speeds, riskiest, edit.doubt, edit.shifts
-        yield number, ReducedCue(text, cuts, *flags, edit.risk, cue.start, end, *details)
+        timing = cue.start, end, actions, speeds
+        yield number, ReducedCue(text, cuts, flags[0], flags[1], edit.risk, *timing, riskiest, edit.doubt, edit.shifts)

@@ -10,8 +10,8 @@ import pytest
 
 from native import jit, pipeline
 from native.guards.rules import apply_rules
-from reducer.guards.constraints import guard_nothing
 from reducer.text import tables as module
+from reducer.warming import call_late_kernels
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_kernels_are_cached_in_the_first_place_that_can_be_written(run_copy, tmp
 
 def test_the_guards_are_compiled_aside_for_the_types_that_they_meet(reducers):
     reducers["viterbi"].reduce("Trời mưa rất to. Troi mua rat to tu sang som.")
-    guard_nothing()
+    call_late_kernels()
     assert len(apply_rules.signatures) == 1
 
 
