@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from reducer.formats.block import Columns, Parsed, Reject, rows_of
-from reducer.formats.decoding import CHUNK_BYTES
 from reducer.formats.sources import TABLES
-from reducer.formats.table import Header, Tabular, never_a_formula
+from reducer.formats.table import Tabular, never_a_formula
 
+_BLOCK_CHARS = 1 << 17  # about a batch, since each block has a cost of its own
 # It writes NaN as null, bytes in base 64, and a decimal as a string of all its digits.
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -73,14 +73,10 @@ class CellBlock(Tabular):
             yield [*(self.plain(column[at]) for column in columns), *gained]
 
 
-def new_header(names: list[str], *, marked: bool = False) -> Header:
-    return Header(names, ",", "", "", marked)
-
-
 def slices(rows: int, size: int) -> Iterator[tuple[slice, int]]:
     """Even parts of so many rows, each of about a block's size, with that size. Even no rows make a part."""
     size = max(size, rows, 1)
-    step = max(rows * CHUNK_BYTES // size, 1)
+    step = max(rows * _BLOCK_CHARS // size, 1)
     for first in range(0, max(rows, 1), step):
         yield slice(first, first + step), size * min(step, rows - first) // max(rows, 1)
 

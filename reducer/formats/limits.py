@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from lm.errors import InputError
 from reducer.budget import LENGTHS
 from reducer.formats.block import Block, Parsed, Records, Reject
-from reducer.formats.table import column_key
+from reducer.formats.header import column_key
 
 _UNIT_NAMES = {
     "max_chars": re.compile(r"\b(?:(?:max|n|num)?char(?:acter)?s?|k[ýíyi] t[ựu])\b"),
@@ -64,10 +64,16 @@ class LimitField:
         number, percent = math.nan, written.endswith("%")
         with suppress(ValueError):
             number = float(written.removesuffix("%").replace(",", ".")) / (100 if percent else 1)
+        thousands = isinstance(value, str) and _THOUSANDS.fullmatch(written)
+        if not self.unit and number == 1 and (thousands or written == "1"):
+            raise ValueError(
+                f"the limit in {self.name!r} is {written!r}, which may be a ratio or a count; "
+                "write 100%, or give the unit with --ratio or --max-chars"
+            )
         unit = self.unit or ("ratio" if percent or number <= 1 else "max_chars")
         if unit == "ratio" and 0 < number <= 1:
             return Limit(unit, number)
-        if unit != "ratio" and number >= 1 and number.is_integer() and not (percent or _THOUSANDS.fullmatch(written)):
+        if unit != "ratio" and number >= 1 and number.is_integer() and not (percent or thousands):
             return Limit(unit, min(int(number), _BEYOND_ANY_TEXT))
         whole, share = "a whole number from 1 up, without separators", "a ratio above 0 and at most 1"
         wanted = share if self.unit == "ratio" else whole if self.unit else f"{whole}, or {share}"

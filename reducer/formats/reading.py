@@ -10,6 +10,7 @@ from lm.errors import InputError
 from reducer.formats import documents, jsonl, requests, sniffing, subtitles, table, text
 from reducer.formats.block import Block, Records, refuse
 from reducer.formats.decoding import CHUNK_BYTES, LineReader
+from reducer.formats.header import HEADER_WITHIN_LINES
 from reducer.formats.sources import READERS, SUBSTATION, SUBTITLES, TABLES, TEXTS, Source, find_sources, module_for
 
 
@@ -72,7 +73,7 @@ def open_source(
     opening: list[str] = []
     for lines in filter(None, rest):
         opening += lines
-        if not (sniffed and len(opening) < table.HEADER_WITHIN_LINES and sniffing.needs_more(opening)):
+        if not (sniffed and len(opening) < HEADER_WITHIN_LINES and sniffing.needs_more(opening)):
             break
     if sniffed:
         format = sniffing.text_format(opening, field)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from reducer.formats import subtitles
-from reducer.formats.table import column_key
+from reducer.formats.header import column_key
 
 NAMELESS_TABLE = "table"  # it has no header, or one without the field
 

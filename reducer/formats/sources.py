@@ -9,12 +9,13 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import IO
+from urllib.parse import unquote
 
 from lm.base.files import COMPRESSORS, StrPath, plain_suffix, reading
 from lm.errors import InputError
@@ -38,7 +39,7 @@ DOCUMENTS = {  # read only when named, since those in a folder could not be writ
 }
 # Files that are not lines of text, each with the module that reads it, which is imported only when it is needed.
 READERS = {"docx": "word", "xlsx": "workbook", "parquet": "parquet"}
-WRITERS = {"xlsx": "workbook", "parquet": "parquet_writing"}  # each makes its file from a finished draft
+WRITERS = {"xlsx": "workbook_writing", "parquet": "parquet_writing"}  # each makes its file from a finished draft
 WORKBOOKS = dict.fromkeys([".xlsx", ".xlsm"], "xlsx")  # read only when named, or when a folder has nothing else
 WORD = dict.fromkeys([".docx", ".docm", ".dotx", ".dotm"], "docx")
 TEXTS = ("text", "markdown", "html", "docx")  # which can follow each other in one output
@@ -58,6 +59,7 @@ class Source:
     format: str
     status: os.stat_result | None  # None for standard input
     declared: bool  # the user gave its format
+    partition: tuple[tuple[str, str | None], ...] = ()  # the columns that a shard's folders name, as `lang=vi` does
 
     @property
     def name(self) -> str:
@@ -105,7 +107,8 @@ def find_sources(paths: StrPath | Iterable[StrPath], input_format: str | None = 
         if path == STANDARD_STREAM:
             sources.append(Source(path, input_format or "text", None, bool(input_format)))
         elif os.path.isdir(path):
-            sources += [_file(file, input_format) for file in _readable_files(path, input_format)]
+            files = _readable_files(path, input_format)
+            sources += [replace(_file(file, input_format), partition=_partition(file, path)) for file in files]
         else:
             sources.append(_file(path, input_format))
     return sources
@@ -130,6 +133,12 @@ def _file(path: str, input_format: str | None) -> Source:
     known = FORMATS | DOCUMENTS | WORKBOOKS | WORD
     named = suffix[1:] if suffix[1:] in (*SUBTITLES, *READERS) else known.get(suffix, "text")
     return Source(path, input_format or named, status, bool(input_format))
+
+
+def _partition(file: str, folder: str) -> tuple[tuple[str, str | None], ...]:
+    parts = (part.partition("=") for part in Path(file).relative_to(folder).parts[:-1])
+    named = {unquote(name): unquote(value) for name, sign, value in parts if name and sign}
+    return tuple((name, None if value == "__HIVE_DEFAULT_PARTITION__" else value) for name, value in named.items())
 
 
 def _readable_files(folder: str, input_format: str | None) -> list[str]:

@@ -1,93 +1,21 @@
 """CSV and TSV: a record is a row under the header."""
 
 import csv
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from lm.errors import InputError
-from reducer.formats.block import Block, Columns, Parsed, Records, Reject, field_advice, line_end, to_json, unused_name
+from reducer.formats.block import Block, Columns, Parsed, Records, Reject, to_json
 from reducer.formats.decoding import CHUNK_BYTES, MAX_LINE_CHARS, LineReader
-from reducer.formats.sources import TABLES
-
-HEADER_WITHIN_LINES = 100
+from reducer.formats.header import HEADER_WITHIN_LINES, NO_DELIMITER, Candidate, Header, choose_header
+from reducer.formats.sources import TABLES, WRITERS
 
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;"}
-_NO_DELIMITER = "\0"  # never in decoded text
-_VALUE = re.compile(r"[-+]?\d[\d.,:/ %-]*|\S+ .*[.!:…]|\S+:")  # a number, date, sentence or label: no column's name
 
 # The row's first line number, its text as written, and its cells (None if its quotation marks are broken).
 Row = tuple[int, str, list[str] | None]
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    delimiter: str
-    row: str
-    title: str  # whatever stands above it
-    marked: bool  # the file has a byte-order mark, by which spreadsheets know its encoding
-
-    @property
-    def line_end(self) -> str:
-        return line_end(self.row) or "\n"
-
-    @property
-    def splits_at(self) -> str:
-        """A lone column is saved with bare commas wherever the list separator is a semicolon."""
-        return _NO_DELIMITER if len(self.names) == 1 else self.delimiter
-
-    @property
-    def spaced(self) -> bool:
-        """A space follows each delimiter, as in a table typed by hand, and is no part of the next cell."""
-        return self.row.count(self.delimiter + " ") == self.row.count(self.delimiter) > 0
-
-    @cached_property
-    def keys(self) -> list[str]:
-        """The names as a JSON object has them: one that is repeated takes its column's number."""
-        keys: dict[str, None] = {}
-        names = set(self.names)
-        for position, name in enumerate(self.names, 1):
-            if name in keys:
-                name = unused_name(f"{name}_{position}", lambda each: each in keys or each in names)
-            keys[name] = None
-        return list(keys)
-
-    def position(self, name: str, source: str) -> int:
-        """Of the column that has this name, in another case if need be."""
-        keys = list(map(column_key, self.names))
-        if column_key(name) not in keys:
-            raise InputError(f"{source}: no column {name!r} (it has {to_json(self.names)[1:-1]:.200}); see --help")
-        return self.names.index(name) if name in self.names else keys.index(column_key(name))
-
-    def new_name(self, name: str) -> str:
-        """Spreadsheets and databases do not tell columns apart by case."""
-        return unused_name(name, self._taken.__contains__)
-
-    @cached_property
-    def _taken(self) -> set[str]:
-        return set(map(column_key, self.keys))
-
-
-class Candidate(NamedTuple):
-    """A row near the top, as one delimiter parts it."""
-
-    number: int
-    row: str
-    names: list[str]
-    delimiter: str
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.names))
-
-    @property
-    def has_values(self) -> bool:
-        return any(map(_VALUE.fullmatch, self.names))
 
 
 @dataclass
@@ -101,6 +29,12 @@ class Tabular(Records):
 
     def keys_with(self, names: Iterable[str]) -> list[str]:
         return [*self.header.keys, *map(self.header.new_name, names)]
+
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
+        """A draft without rows has an array of the names, so that the table keeps its columns."""
+        if format in WRITERS and not parsed.records:
+            return to_json(self.keys_with(columns)) + "\n"
+        return super().with_columns(parsed, columns, format)
 
 
 @dataclass
@@ -136,7 +70,7 @@ class TableBlock(Tabular):
     def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         if format not in TABLES:
             return super().with_columns(parsed, columns, format)
-        return self.as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})
+        return self._as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})
 
     def _cell(self, value: object) -> str:
         return "" if value is None else self.number_cell(value) if isinstance(value, float) else str(value)
@@ -145,7 +79,7 @@ class TableBlock(Tabular):
         """A spreadsheet that parts cells with semicolons has a decimal comma, and takes a point for thousands."""
         return f"{value:.4f}".replace(".", "," if self.header.delimiter == ";" else ".")
 
-    def as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
+    def _as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
         """The rows with more columns. Where the table has one of the same name, ours is numbered."""
         header, lines = self.header, []
         new_cells = {
@@ -232,35 +166,6 @@ def _find_header(reader: LineReader, top: list[str], fields: Sequence[str]) -> t
     )
 
 
-def choose_header(name: str, rows: list[Candidate], fields: Sequence[str]) -> Candidate:
-    """The first row that names every field, unless it is a row of data."""
-    wanted = set(map(column_key, fields))
-    found = next((row for row in rows if wanted <= set(map(column_key, row.names))), None)
-    if found and not _is_data(found, rows):
-        return found
-    likeliest = max(rows[:12], key=lambda row: row.filled - row.has_values).names if rows else []
-    raise InputError(
-        f"{name}: no header row names the column {' and '.join(map(repr, fields))} "
-        f"(found {to_json(likeliest)[1:-1]:.200}); {field_advice(fields)}"
-    )
-
-
-def _is_data(found: Candidate, rows: list[Candidate]) -> bool:
-    """Whether a row above is a header, where only titles and notes may stand."""
-    filled, has_values = found.filled, found.has_values
-    blank = {*range(1, found.number)} - {row.number for row in rows if row.row.strip(",;|\t\r\n ")}
-    for above in (row for row in rows if row.number < found.number):
-        if above.delimiter + " " in above.row and above.delimiter + " " not in found.row:  # a title with a comma
-            continue
-        if has_values and above.filled > 1 and len(above.names) >= filled:
-            return True
-        named = above.filled > 1 or (above.names[0].isidentifier() and above.names[0].islower())
-        adjoins = above.number + 1 not in blank
-        if named and adjoins and above.filled >= filled and not above.has_values:
-            return True
-    return False
-
-
 def _rows(lines: Iterator[str], delimiter: str, spaced: bool, number: int) -> Iterator[Row]:
     given_back: list[str] = []
     taken: list[str] = []
@@ -284,7 +189,7 @@ def _rows(lines: Iterator[str], delimiter: str, spaced: bool, number: int) -> It
                 given_back += reversed(taken[1:])
                 del taken[1:]
             # In a TSV file or a lone column, marks that do not quote a whole cell are simply part of the text.
-            if quoted is not None or delimiter not in ("\t", _NO_DELIMITER):
+            if quoted is not None or delimiter not in ("\t", NO_DELIMITER):
                 cells = quoted
         yield number, "".join(taken), cells
         number += len(taken)
@@ -311,7 +216,3 @@ def never_a_formula(cell: str, beside: str = "") -> str:
 
 def _is_empty(cells: list[str]) -> bool:
     return not any(map(str.strip, cells))
-
-
-def column_key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()

@@ -1,33 +1,27 @@
-"""Excel workbooks. Their sheets are read as tables, and results go to a new, plain workbook."""
+"""Reading Excel workbooks: their sheets, as one table."""
 
 import logging
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
-from functools import cache, partial
+from functools import cache
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell import WriteOnlyCell
+from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.datetime import to_excel
 
 from lm.errors import InputError
-from reducer.formats.block import Columns, Parsed, to_json, unused_name
-from reducer.formats.cells import CellBlock, new_header, shown, slices
-from reducer.formats.jsonl import read_object
+from reducer.formats.block import Columns, Parsed, unused_name
+from reducer.formats.cells import CellBlock, shown, slices
+from reducer.formats.header import HEADER_WITHIN_LINES, Candidate, Header, choose_header, column_key
 from reducer.formats.sources import Source
-from reducer.formats.table import HEADER_WITHIN_LINES, Candidate, choose_header, column_key
-
-MOST_ROWS, MOST_COLUMNS, MOST_CELL_CHARS = 1_048_576, 16_384, 32_767  # Excel's limits
 
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff])_")  # how a workbook writes a control character, or a literal _
-_NEEDS_ESCAPE = re.compile("[\0-\b\v-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_FORMAT = "\0format"  # in a draft, the key of an object that is a number with its format
+FORMAT = "\0format"  # in a draft, the key of an object that is a number with its format
 
 Rows = list[tuple[int, dict[int, Any]]]  # each row's number, and its cells by column
 
@@ -57,7 +51,7 @@ class SheetBlock(CellBlock):
             return str(cell) if isinstance(cell, Formula) else cell
         value, format = cell
         if self.keeps_formats:
-            return {_FORMAT: format, "value": value if isinstance(value, int | float) else to_excel(value)}
+            return {FORMAT: format, "value": value if isinstance(value, int | float) else to_excel(value)}
         if isinstance(value, datetime) and value.time() == time():
             value = value.date()
         if isinstance(value, date | time | timedelta):
@@ -90,7 +84,7 @@ def read_blocks(source: Source, fields: Sequence[str], *_: object) -> Iterator[S
             spelled.setdefault(column_key(name), name)
     names = list(dict.fromkeys(name for columns, _numbers in tables.values() for name in columns))
     sheet_column = [unused_name("sheet", spelled.__contains__)] * (len(tables) > 1)
-    header = new_header(names + sheet_column, marked=True)
+    header = Header(names + sheet_column, marked=True)
     for title, (columns, numbers) in tables.items():
         place, positions = f"{source.name}, sheet {title!r},", [header.position(each, source.name) for each in fields]
         cells = [columns.get(name) or [None] * len(numbers) for name in names]
@@ -110,7 +104,7 @@ def _under_header(name: str, rows: Rows, fields: Sequence[str]) -> tuple[dict[st
     found = choose_header(name, candidates, fields)
     named, body = dict(enumerate(found.names, 1)), rows[candidates.index(found) + 1 :]
     used = sorted({*filter(named.get, named), *chain.from_iterable(cells for _, cells in body)})
-    keys = new_header([named.get(column, "") for column in used]).keys
+    keys = Header([named.get(column, "") for column in used]).keys
     columns = {key: [cells.get(column) for _, cells in body] for key, column in zip(keys, used, strict=True)}
     return columns, [number for number, _ in body]
 
@@ -156,40 +150,3 @@ def _value(cell: Any) -> Any:
         return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
     plain = cell.number_format == "General" and isinstance(value, int | float)
     return value if plain else Formatted(value, cell.number_format)
-
-
-def writer(added: Iterable[str], _sources: object) -> Callable[[IO[bytes], IO[bytes]], None]:
-    return partial(_write, added)
-
-
-def _write(added: Iterable[str], draft: IO[bytes], stream: IO[bytes]) -> None:
-    """A sheet with a row for each line of JSON in the draft."""
-    names = list(dict.fromkeys(name for line in draft for name in read_object(line.decode()))) or list(added)
-    draft.seek(0)
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Sheet1")
-    sheet.freeze_panes = "A2"
-    with closing(sheet):
-        for number, row in enumerate(chain([names], (map(read_object(line.decode()).get, names) for line in draft)), 1):
-            if number > MOST_ROWS or len(names) > MOST_COLUMNS:
-                raise InputError(f"a sheet holds at most {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns")
-            sheet.append([_new_cell(sheet, value, number) for value in row])
-    book.save(stream)
-
-
-def _new_cell(sheet: Any, value: Any, row: int) -> Any:
-    if isinstance(value, dict) and _FORMAT in value:
-        cell = WriteOnlyCell(sheet, value["value"])
-        cell.number_format = value[_FORMAT]
-        return cell
-    # Excel keeps only 15 digits, so a longer id is written as text.
-    if value is None or (isinstance(value, int) and abs(value) < 10**15) or isinstance(value, float):
-        return value
-    text = value if isinstance(value, str) else to_json(value)
-    text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-    if len(text) > MOST_CELL_CHARS:
-        raise InputError(f"row {row:,} has a text of {len(text):,} characters, and a cell holds {MOST_CELL_CHARS:,}")
-    cell = WriteOnlyCell(sheet, text)
-    if cell.data_type != "s":  # it was taken for a formula or an error
-        cell.data_type, cell.quotePrefix = "s", True
-    return cell

@@ -94,7 +94,10 @@ class Reducing(Job):
         return [*files_of(PACKAGE / "bundled", self.model, self.lm), *super().model_files()]
 
     def prepare(self) -> None:
-        self.reducer()
+        reducer = self.reducer()
+        if self.limit_field:  # a program that is served should not wait for kernels and networks at its first request
+            per = self.limits.get("per", "sentence")
+            reducer.reduce("Sáng nay ban tổ chức đã trao gạo cho dân. Trời mưa rất to.", max_words=3, per=per)
 
     def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
         pieces: list[str] = []

@@ -28,6 +28,7 @@ FAST = "--effort", "fast"
         ("Số từ", [], [6], [{"max_words": 6}], "1 limit in words"),
         ("keywords_width", [], [30], [{"max_chars": 30}], "1 limit in characters"),
         ("max_chars", ["--ratio", "1"], [30, None], [{"max_chars": 30}, {"ratio": 1}], "1 limit in characters"),
+        ("n", [], [1.0, "100%"], [{"ratio": 1}] * 2, "2 limits as a ratio"),
         ("ratio", [], [1, 0.4], [{"ratio": 1}, {"ratio": 0.4}], "2 limits as a ratio"),
     ],
 )
@@ -62,6 +63,13 @@ def test_every_kind_of_record_has_limits(reduce, refusal, reducers, name):
 def test_a_limit_that_is_wrong_or_ambiguous_is_a_bad_record(refusal, write_records, value):
     write_records("in.jsonl", [{"text": TEXT, "max_chars": value}])
     assert "in.jsonl line 1: " in refusal("in.jsonl", "--limit-field", "max_chars")
+
+
+@pytest.mark.parametrize("value", [1, "1", "1.000", "1,000"])
+def test_a_one_without_a_unit_is_not_guessed(refusal, records_from, write_records, value):
+    write_records("in.jsonl", [{"text": TEXT, "n": value}])
+    assert "may be a ratio or a count" in refusal("in.jsonl", "--limit-field", "n")
+    assert records_from("in.jsonl", "--limit-field", "n", "--ratio", "0.5")[0]["reduced"] == TEXT
 
 
 def test_plain_text_has_no_limits(refusal):

@@ -4,7 +4,9 @@ import csv
 import importlib.util
 import json
 import os
-from datetime import UTC, datetime
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lm.base.files import zstd
-from reducer.formats import parquet, parquet_writing
+from reducer.formats import drafts, parquet_writing, shards
 from reducer.formats.reading import read_alternatives, read_texts
 from reducer.jobs.job import Segmenting
 from reducer.jobs.running import run
@@ -72,7 +74,7 @@ def test_parquet_gives_strict_json_and_a_table(reduce, records_from):
 
 
 def test_other_records_become_parquet_with_every_field(reduce, write_records, monkeypatch):
-    monkeypatch.setattr(parquet_writing, "_JSON_BYTES", 1)
+    monkeypatch.setattr(drafts, "_CHUNK_BYTES", 1)
     records = [{"text": "2024-01-01", "n": 1, "tags": []}, {"n": 0.5, "text": None, "tags": ["a"], "late": {"a": 1}}]
     write_records("in.jsonl", records)
     reduce("in.jsonl", "--ratio", "1", "-o", "out.parquet")
@@ -86,12 +88,101 @@ def test_other_records_become_parquet_with_every_field(reduce, write_records, mo
     assert pq.read_schema("out.parquet").names == ["segmented"]
 
 
-@pytest.mark.parametrize("values", [[1, "a"], [2**70], [{}], [0.5, 2**60 + 1], ["\ud83d"]])
-def test_values_that_no_column_holds_are_refused_and_the_work_is_kept(refusal, write_records, values):
-    write_records("in.jsonl", [{"text": "a", "odd": value} for value in values] * 100)
-    message = refusal("segment", "in.jsonl", "-o", "out.parquet")
-    assert "odd" in message and not Path("out.parquet").exists()
-    assert len(Path(message.rpartition(" are in ")[2]).read_bytes().splitlines()) == 100 * len(values)
+@pytest.mark.parametrize(
+    ("values", "stored"),
+    [
+        ([1, "a", None], ["1", "a", None]),
+        ([True, 1.5], ["true", "1.5"]),
+        ([["ab"], "cd"], ['["ab"]', "cd"]),
+        ([2**70], [str(2**70)]),
+        ([0.5, 2**60 + 1], ["0.5", str(2**60 + 1)]),
+        ([{}], ["{}"]),
+        ([{"a": [1]}, {"a": ["à"]}], ['{"a": [1]}', '{"a": ["à"]}']),
+        ([{str(key): 1} for key in range(1001)], [f'{{"{key}": 1}}' for key in range(1001)]),
+        ([json.loads("[" * 200 + "]" * 200)], ["[" * 200 + "]" * 200]),
+    ],
+)
+@pytest.mark.parametrize("chunk", [1, 10**6])
+def test_values_of_no_one_type_are_kept_as_text(reduce, write_records, monkeypatch, values, stored, chunk):
+    monkeypatch.setattr(drafts, "_CHUNK_BYTES", chunk)
+    write_records("in.jsonl", [{"text": "a", "odd": value} for value in values])
+    assert "'odd'" in reduce("segment", "in.jsonl", "-o", "out.parquet").stderr
+    assert pq.read_table("out.parquet")["odd"].to_pylist() == stored
+
+
+def test_what_only_json_allows_stops_nothing(reduce, write_records):
+    write_records("in.jsonl", [{"text": "😀 \\\ud83d", "x": float("inf"), "meta": {}}, {"text": "a", "meta": {"b": 1}}])
+    reduce("segment", "in.jsonl", "-o", "out.parquet")
+    first, _ = pq.read_table("out.parquet").drop_columns("segmented").to_pylist()
+    assert first == {"text": "😀 \\\\ud83d", "x": float("inf"), "meta": {"b": None}}
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.xlsx"])
+def test_a_table_without_rows_keeps_its_columns(reduce, small_model, name):
+    reduce("score", "--lm", small_model, "--max-perplexity", "1", "-o", name, stdin="id,text\n1,mưa to\n")
+    assert reduce("segment", name, "-o", "again.tsv").exit_code == 0
+    header = "id text perplexity words unknown segmented"
+    assert Path("again.tsv").read_text(encoding="utf-8-sig").split() == header.split()
+
+
+def test_the_folders_of_a_partitioned_table_are_columns(reduce, records_from):
+    table = pa.table({"text": ["a", "b", "c"], "topic": ["thể thao/bóng", None, "x"]})
+    pq.write_to_dataset(table, "run=1", partition_cols=["topic"])
+    reduce("segment", "run=1", "-o", "out.parquet")
+    assert pq.read_table("out.parquet").drop_columns("segmented").sort_by("text") == table
+    assert {record["topic"] for record in records_from("segment", "run=1")} == {"thể thao/bóng", None, "x"}
+    assert sorted(read_texts(["run=1"], field="topic")) == ["", "thể thao/bóng", "x"]
+    os.makedirs("both/topic=y")
+    pq.write_table(table, "both/topic=y/0.parquet")
+    assert [record["topic"] for record in records_from("segment", "both")] == table["topic"].to_pylist()
+
+
+def test_an_index_of_consecutive_ids_outlasts_a_filter(reduce, small_model):
+    index = {"kind": "range", "name": "id", "start": 100, "stop": 104, "step": 1}
+    listed = {"pandas": json.dumps({"index_columns": [index], "columns": []})}
+    pq.write_table(pa.table({"text": TEXTS}, metadata=listed), "in.parquet", row_group_size=2)
+    reduce("score", "--lm", small_model, "in.parquet", "--max-perplexity", "1e9", "-o", "out.parquet")
+    kept = pq.read_table("out.parquet")
+    assert (kept["id"].to_pylist(), kept.schema.pandas_metadata["index_columns"]) == ([100, 103], ["id"])
+
+
+@pytest.mark.parametrize("item", [pa.string(), pa.dictionary(pa.int32(), pa.string())])
+def test_thousands_of_tiny_groups_are_joined(reduce, item):
+    texts = [f"số {number}" for number in range(1000)]
+    table = pa.table({"text": pa.array(texts, item), "tags": pa.array([[text] for text in texts], pa.list_(item))})
+    with pq.ParquetWriter("in.parquet", table.schema) as file:
+        for row in table.to_pylist():
+            file.write_table(pa.Table.from_pylist([row], table.schema))
+    reduce("segment", "in.parquet", "-o", "out.parquet")
+    written = pq.ParquetFile("out.parquet")
+    rows = [row for group in range(written.num_row_groups) for row in written.read_row_group(group).to_pylist()]
+    assert rows == [row | {"segmented": row["text"]} for row in table.to_pylist()]
+    assert written.num_row_groups < 100 or item != pa.string()
+
+
+def test_odd_columns_have_a_form_in_json(records_from):
+    took, tags = pa.array([timedelta(seconds=90)], pa.duration("ns")), pa.array([[b"\xff", b"a"]])
+    table = pa.table({"text": ["a"], "took": took, "tags": tags.view(pa.list_(pa.string()))})
+    table = table.append_column("until", [[datetime(9999, 12, 31)]])
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True)  # as Hive does
+    [record] = records_from("segment", "in.parquet")
+    assert (record["took"], record["tags"], record["until"][:10]) == ("PT90S", ["/w==", "a"], "9999-12-31")
+
+
+def test_a_page_that_fails_its_checksum_is_refused(refusal):
+    how = {"compression": "none", "write_statistics": False, "write_page_checksum": True}
+    pq.write_table(pa.table({"text": ["gạo 100"]}), "in.parquet", **how)
+    Path("in.parquet").write_bytes(Path("in.parquet").read_bytes().replace(b" 100", b" 900"))
+    assert "in.parquet: not a Parquet file, or damaged" in refusal("segment", "in.parquet")
+
+
+def test_pandas_is_not_imported(small_model):
+    pq.write_table(pa.table({"text": TEXTS}), "in.parquet")
+    Path("pandas.py").write_text("import os; os._exit(9)")
+    command = [sys.executable, "-c", "from cli import main; main()", "score", "--lm", small_model, "--segmented"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run([*command, "in.parquet", "--max-perplexity", "3", "-o", "out.parquet"], env=environment, check=True)
+    assert pq.read_table("out.parquet")["text"].to_pylist() == ["mưa to"]
 
 
 def test_a_folder_of_shards_makes_one_file(reduce, refusal):
@@ -114,11 +205,11 @@ def test_spark_sees_the_new_column_and_its_last_day(reduce):
     table = pa.table({"text": ["a"], "until": [datetime(9999, 12, 31, tzinfo=UTC)]})
     with pq.ParquetWriter("in.parquet", table.schema, use_deprecated_int96_timestamps=True, store_schema=False) as file:
         file.write_table(table)
-        file.add_key_value_metadata({parquet.SPARK_SCHEMA: json.dumps(listed)})
+        file.add_key_value_metadata({shards.SPARK_SCHEMA: json.dumps(listed)})
     reduce("segment", "in.parquet", "-o", "out.parquet")
     written = pq.read_table("out.parquet")
     assert written["until"][0].as_py().year == 9999
-    assert json.loads(written.schema.metadata[parquet.SPARK_SCHEMA])["fields"][-1]["name"] == "segmented"
+    assert json.loads(written.schema.metadata[shards.SPARK_SCHEMA])["fields"][-1]["name"] == "segmented"
 
 
 class Interrupted(Segmenting):

@@ -104,6 +104,14 @@ def test_what_cannot_be_read_gets_one_line(refusal):
     assert "in.xlsx: not an Excel workbook, or damaged" in refusal("in.xlsx")
 
 
+def test_a_new_sheet_is_readable_as_it_opens(reduce, write_records):
+    write_records("in.jsonl", [{"text": "mưa to " * 20, "note": "- a", "x": float("inf"), "y": float("nan")}])
+    reduce("segment", "in.jsonl", "-o", "out.xlsx")
+    sheet = load_workbook("out.xlsx").active
+    assert (sheet.column_dimensions["A"].width, sheet["A2"].alignment.wrap_text) == (60, True)
+    assert (sheet["B2"].quotePrefix, sheet["C2"].value, sheet["D2"].value) == (True, "Infinity", None)
+
+
 def test_any_records_make_a_workbook_or_are_refused(reduce, refusal, write_records):
     odd = "a\x01 _x0041_ \r\n"
     write_records("in.jsonl", [{"text": "a", "id": 2**60, "odd": odd}, {"text": "b", "tags": ["c"], "odd": "#N/A"}])
@@ -112,4 +120,6 @@ def test_any_records_make_a_workbook_or_are_refused(reduce, refusal, write_recor
     sheet = load_workbook("out.xlsx").active
     assert (sheet["B2"].value, sheet["C3"].data_type, sheet["E3"].value) == (str(2**60), "s", '["c"]')
     write_records("in.jsonl", [{"text": "a", "long": "b" * 40_000}])
-    assert "out.xlsx: row 2 has a text of 40,000 characters" in refusal("segment", "in.jsonl", "-o", "out.xlsx")
+    assert "out.xlsx: row 2 of column 'long' has a text of 40,000" in refusal(
+        "segment", "in.jsonl", "-o", "out.xlsx"
+    )

@@ -283,7 +283,7 @@ def test_a_season_is_written_file_by_file_and_a_bad_one_stops_no_other(reduce):
         ("in -o in", "is both an input and the output"),
         ("in", "name one with -o"),
         ("in/a.srt in/b/a.srt -o out", "would both be written"),
-        ("in/a.srt --report r.xlsx", "are not written"),
+        ("in/a.srt --report r.xlsx", "a report is CSV"),
         ("in/a.srt --check -o b.srt", "--output does not go with --check"),
         ("in/a.srt --extend -1", "--extend must be"),
     ],
