@@ -73,7 +73,8 @@ def plot_perplexities(
     figure, total = Figure(figsize=(9, 6), layout="constrained"), sum(counts)
     spread, shares = figure.subplots(2, sharex=True)
     spread.stairs(counts, edges, fill=True)
-    spread.set(title=f"{total:,} records with a perplexity", ylabel="records", xscale="log")
+    spread.set(title=f"records with a perplexity: {total:,}", ylabel="records", ylim=(0, 1.05 * max(1, *counts)))
+    spread.set_xscale("log")
     spread.yaxis.set_major_locator(MaxNLocator(integer=True))
     shares.plot(edges, [count / max(total, 1) for count in accumulate(counts, initial=0)])
     shares.set(xlabel="perplexity", ylabel="share at or below", ylim=(0, 1.02))
@@ -83,7 +84,9 @@ def plot_perplexities(
     for axes in spread, shares:
         axes.grid(alpha=0.3, which="both")
         for threshold in filter(math.isfinite, thresholds):
-            axes.axvline(threshold, color="C3", linestyle="--")
+            axes.axvline(threshold, color="C3", linestyle="--", label=f"threshold {threshold:,g}")
+    if spread.lines:
+        spread.legend()
     _save(figure, path)
 
 

@@ -66,6 +66,7 @@ def _extend(sources: Sequence[Source], old: pa.Schema, codec: str, added: Added,
             if len(places):
                 own = table.columns if len(places) == len(table) else _only(table, places)
                 file.write_table(pa.Table.from_arrays([*own, *columns], schema=schema))
+            table = own = None  # or two groups would be in memory while the next is read
 
 
 class _Additions:

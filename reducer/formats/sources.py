@@ -83,6 +83,10 @@ class Source:
             self._copy.seek(0)
             yield self._copy
 
+    def __getstate__(self) -> dict[str, object]:
+        """A block takes its source to a worker, but not the temporary file."""
+        return {name: value for name, value in vars(self).items() if name != "_copy"}
+
     @cached_property
     def _copy(self) -> IO[bytes]:
         copy = tempfile.TemporaryFile()  # noqa: SIM115

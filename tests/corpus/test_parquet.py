@@ -236,6 +236,13 @@ def test_jobs_and_resuming_give_the_same_file_and_a_huge_group_is_parted(reduce,
     assert [text.replace("_", " ").replace(" .", ".") for text in segmented] == texts
 
 
+def test_piped_parquet_goes_to_several_processes(reduce, small_model):
+    pq.write_table(pa.table({"text": ["mưa to " * 100] * 2000}), "in.parquet")
+    options = "--lm", small_model, "--segmented", "--input-format", "parquet", "--jobs", "2"
+    reduce("score", *options, "-o", "out.parquet", stdin=Path("in.parquet").read_bytes())
+    assert pq.read_table("out.parquet")["words"].to_pylist() == [200] * 2000
+
+
 def test_a_bad_row_is_placed_or_skipped(reduce, refusal):
     pq.write_table(pa.table({"text": pa.array([b"a", b"\xff", b"c"]).view(pa.string()), "n": [1, 2, 3]}), "in.parquet")
     assert "in.parquet row 2: column 'text' holds bytes that are not UTF-8" in refusal("segment", "in.parquet")
