@@ -12,6 +12,7 @@ from native.text import kinds
 from native.text.rebuilding import measure
 from native.text.sentences import WHOLE_TEXTS
 from reducer.articles.outline import Outline, find_outline
+from reducer.articles.quotations import find_quotations
 from reducer.budget import Budget
 from reducer.guards.constraints import find_cues, find_guards
 from reducer.text.analysis import Batch, analyse
@@ -90,10 +91,15 @@ class Task:
     def piece_sentences(self) -> np.ndarray:
         return np.arange(len(self.batch.bounds) - 1).repeat(np.diff(self.sentence_pieces))
 
+    @property
+    def is_left(self) -> np.ndarray:
+        """The pieces that stay as they are. No cut in another language could be trusted."""
+        return self.batch.is_foreign[self.piece_sentences]
+
     @cached_property
     def to_cut(self) -> np.ndarray:
-        """The pieces that the budget asks anything of. No cut in another language could be trusted."""
-        native = ~self.batch.is_foreign[self.piece_sentences]
+        """The pieces that the budget asks anything of."""
+        native = ~self.is_left
         if self.budget.ratio is not None:
             return native & (self.ratios < 1)
         return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
@@ -101,10 +107,20 @@ class Task:
     @property
     def outline(self) -> Outline:
         if not self._outlines:
-            self._outlines.append(find_outline(self.batch, self.bounds, self.groups, self._needs()))
+            self._outlines.append(find_outline(self.batch, self.bounds, self.groups, self.quotations, self.is_marked))
         return self._outlines[0]
 
-    def _needs(self) -> Iterable[tuple[int, int]]:
+    @cached_property
+    def quotations(self) -> np.ndarray:
+        return find_quotations(self.batch)
+
+    @property
+    def is_marked(self) -> np.ndarray:
+        """The pieces that the layout shows to be headings or items."""
+        return self.is_heading
+
+    @property
+    def needs(self) -> Iterable[tuple[int, int]]:
         """Pairs of a piece and an earlier one that the layout makes it depend on."""
         return ()
 
@@ -115,8 +131,12 @@ class Task:
 
     @cached_property
     def is_heading(self) -> np.ndarray:
-        """The pieces that stay whole or not at all."""
         return np.zeros(len(self.wholes), np.bool_)
+
+    @cached_property
+    def is_uncut(self) -> np.ndarray:
+        """The pieces that stay whole or not at all."""
+        return self.is_heading | self.batch.is_foreign[self.piece_sentences]
 
     @cached_property
     def tolls(self) -> np.ndarray:

@@ -1,9 +1,14 @@
 """What tells whether a word of an article would be in its lead: its place, its significance and its company."""
 
+from functools import cached_property
+
 import numpy as np
 
 from native.text import kinds
+from reducer.articles.references import points_back
+from reducer.text.alphabet import is_line_break
 from reducer.text.analysis import Batch
+from reducer.text.composing import composed
 from reducer.text.runs import indices_of_runs, sum_runs
 
 # A longer text is read as several articles, so that a book's first pages do not count for everything.
@@ -21,6 +26,7 @@ class Articles:
         parts = -(-counts // _MOST_SENTENCES)
         part = (self.sentences - firsts[self.texts]) * parts[self.texts] // counts[self.texts]
         self._articles = (parts.cumsum() - parts)[self.texts] + part
+        self.places = np.arange(len(part)) - self._articles.searchsorted(self._articles)  # of each in its article
 
         sizes = batch.bounds[self.sentences + 1] - batch.bounds[self.sentences]
         words = indices_of_runs(batch.bounds[self.sentences], sizes)
@@ -29,6 +35,30 @@ class Articles:
         self.article, self.keys = self._articles[self.sentence], batch.words.key[self.words]
         self.syllables = batch.word_tokens[self.words + 1] - batch.word_tokens[self.words]
         self.kind, self.firsts = number_kinds(self.keys, self.article)  # the same word in the same article
+        self.word_places = np.arange(len(self.words)) - self.sentence.searchsorted(self.sentence)
+
+    @cached_property
+    def spelt(self) -> list[str]:
+        """Each sentence, as the models read it."""
+        batch = self.batch
+        starts, ends = batch.words.start[batch.bounds[:-1]], batch.words.end[batch.bounds[1:] - 1]
+        spans = zip(starts[self.sentences].tolist(), ends[self.sentences].tolist(), strict=True)
+        return [composed(batch.restored[start:end]) for start, end in spans]
+
+    @cached_property
+    def points_back(self) -> np.ndarray:
+        return np.array(list(map(points_back, self.spelt)), np.bool_)
+
+    @cached_property
+    def opens_line(self) -> np.ndarray:
+        words, firsts = self.batch.words, self.batch.bounds[self.sentences]
+        breaks = np.flatnonzero(is_line_break(self.batch.points))
+        return (breaks.searchsorted(words.end[firsts - 1]) != breaks.searchsorted(words.start[firsts])) | (firsts == 0)
+
+    @cached_property
+    def is_name(self) -> np.ndarray:
+        shape, tags = self.batch.words.shape[self.words], self.batch.tags[self.words]
+        return ((shape == kinds.TITLE) & ((self.word_places > 0) | (tags == kinds.NAME))) | (shape == kinds.CAPS)
 
     def per_sentence(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.sentence, values, len(self.sentences))
@@ -36,8 +66,7 @@ class Articles:
     def features(self, prior: np.ndarray, rarity: np.ndarray, company: np.ndarray, echo: np.ndarray) -> np.ndarray:
         """[feature, word], given each word's `Worth.known`."""
         batch, words, sentence, kind = self.batch, self.words, self.sentence, self.kind
-        counts = np.bincount(self._articles)
-        place = np.arange(len(self.sentences)) - (counts.cumsum() - counts)[self._articles]
+        counts, place = np.bincount(self._articles), self.places
         sizes = np.maximum(self.per_sentence(np.ones(len(words))), 1)
         times, first = np.bincount(kind)[kind], self.firsts[kind]
         last = np.zeros(len(self.firsts), np.int64)
@@ -75,7 +104,7 @@ class Articles:
             np.log1p(offset[first]) / 2 - 2,
             (last[kind] - sentence[first]) / counts[self.article],
             first == np.arange(len(words)),
-            (np.arange(len(words)) - sentence.searchsorted(sentence)) / sizes[sentence],
+            self.word_places / sizes[sentence],
             np.minimum(self.syllables, 4) - 1,
             is_topic,
             batch.is_predicate[words],

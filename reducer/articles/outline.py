@@ -7,69 +7,111 @@ from typing import NamedTuple
 import numpy as np
 
 from native.text import kinds
-from reducer.articles.features import Articles
-from reducer.articles.references import find_quotations, find_short_names, points_back
-from reducer.articles.worth import Worth
+from reducer.articles.features import Articles, number_kinds
+from reducer.articles.references import TITLES
+from reducer.articles.roles import ASIDE, CREDIT, LEANS, STANDS, Roles
+from reducer.articles.worth import Worth, find_freshness
 from reducer.text.analysis import Batch
-from reducer.text.composing import composed
-from reducer.text.runs import sum_runs
+from reducer.text.runs import indices_of_runs
+from reducer.text.tables import keys_of
 
-CREDIT = re.compile(r"(?:^\W*|[(\-–] ?)(?:Ảnh|Hình|Nguồn|Video|Clip|Đồ họa|Xem thêm|Đọc thêm)(?: minh h\w+| ?:)")
-# What is left of the worth of a caption, or of a sentence without a verb.
-_ASIDE = 0.3
-# The cost of cutting a name that later sentences shorten, and each word of a quotation.
-_INTRODUCTION, _QUOTED = 5.0, 0.5
+# The hazards of cutting a name that later sentences shorten, each word of a quotation or of a sentence that was
+# split wrongly, and each word of one that the next points back at.
+_INTRODUCTION, _QUOTED, _POINTED_AT = 0.4, 2.0, 0.005
+_PHRASE = 7  # words with their marks: a quotation this short is a term, which may go as a whole
+_GOES_ON = re.compile(r"\W*[^\W\d]|\( ?\d")
+_CALLS_FOR_MORE = re.compile(r"[:?]\s*$")
 
 
 class Outline(NamedTuple):
     worth: np.ndarray  # of each word
-    firmness: np.ndarray  # what else it costs to cut a word from a sentence that stays
-    parents: np.ndarray  # for each piece, the earlier one that it stays only with, or -1
-    tied: np.ndarray  # for each piece, whether its parent cannot stay without it either
+    firmness: np.ndarray  # the hazard of cutting it from a sentence that stays
+    # The rest is for each piece.
+    substance: np.ndarray  # from 0 for a repeat to 1
+    aside: np.ndarray  # the chance that it is a caption, a byline or the like
+    leaning: np.ndarray  # the chance that it cannot follow a gap
+    before: np.ndarray  # the piece that it would lean on, or -1
+    tied: np.ndarray  # whether that one cannot stay without it either
+    opens: np.ndarray  # whether an article starts with it
+    links: list[tuple[int, int]]  # a piece, and an earlier one that it cannot do without
 
 
-def find_outline(batch: Batch, bounds: np.ndarray, groups: np.ndarray, needs: Iterable[tuple[int, int]]) -> Outline:
-    """`bounds` has each piece's first word, and `groups` each group's first piece. `needs` has further pairs of a
-    piece and an earlier one that it cannot do without.
+def find_outline(
+    batch: Batch, bounds: np.ndarray, groups: np.ndarray, quotations: np.ndarray, is_marked: np.ndarray
+) -> Outline:
+    """`bounds` has each piece's first word, and `groups` each group's first piece. Pieces that are marked as headings
+    or items are no asides.
     """
     several, sentence_pieces = np.flatnonzero(np.diff(groups) > 1), bounds.searchsorted(batch.bounds)
-    firsts, ends = (sentence_pieces.searchsorted(groups[several + side]) for side in (0, 1))
-    articles = Articles(batch, firsts, ends)
+    articles = Articles(batch, *(sentence_pieces.searchsorted(groups[several + side]) for side in (0, 1)))
+    own, texts, count = sentence_pieces[articles.sentences], articles.spelt, len(bounds) - 1
     worth, firmness = np.zeros((2, len(batch.words.key)), np.float32)
-    tied, leans = np.zeros((2, len(bounds) - 1), np.bool_)
+    (substance, leaning), aside, (tied, opens) = np.ones((2, count)), np.zeros(count), np.zeros((2, count), np.bool_)
 
-    def pieces_of(words: np.ndarray) -> list[int]:
-        return (bounds.searchsorted(words, "right") - 1).tolist()
+    def pieces_of(words: np.ndarray) -> np.ndarray:
+        return bounds.searchsorted(words, "right") - 1
 
-    texts, opens = list(map(batch.sentence, articles.sentences.tolist())), sentence_pieces[articles.sentences]
-    is_credit = np.array([bool(CREDIT.search(composed(text))) for text in texts], np.bool_)
-    is_aside = is_credit | (sum_runs(batch.is_predicate, batch.bounds)[articles.sentences] == 0)
-    worth[articles.words] = Worth.bundled().of(articles) * np.where(is_aside, _ASIDE, 1)[articles.sentence]
+    roles, is_last = Roles.bundled().chances(articles), np.diff(articles.texts, append=-1) != 0
+    is_credit = [bool(CREDIT.search(text)) or (last and text[-1] == ":") for text, last in zip(texts, is_last)]  # noqa: B905
+    aside[own] = np.where(is_credit, 1, roles[ASIDE] * ~is_marked[own])
+    leaning[own] = np.where(articles.points_back, 1, roles[LEANS] / (roles[LEANS] + roles[STANDS] + 1e-9))
+    opens[own] = articles.places == 0
+    firmness[articles.words] = _POINTED_AT * np.roll(articles.points_back & (articles.places > 0), -1)[articles.sentence]
 
-    leans[:] = True  # the later pieces of a long sentence
-    leans[opens] = is_credit | list(map(points_back, texts))
-    tied[opens[1:]] = [text.endswith(":") for text in texts[:-1]]
-    for opening, closing in find_quotations(articles):
-        first, last = pieces_of(np.array([opening, closing]))
-        tied[first + 1 : last + 1], firmness[opening : closing + 1] = True, _QUOTED
-        # Its speaker is named before it.
-        leans[first] |= (
-            opening == bounds[first] and (batch.words.shape[closing : bounds[last + 1]] >= kinds.COMMA).all()
-        )
-    leans[groups[:-1][np.diff(groups) > 0]] = False
-    tied[groups[:-1][np.diff(groups) > 0]] = False
+    split = own[1:][np.array(list(map(_was_split, texts, texts[1:])), np.bool_) & ~is_last[:-1]]
+    split = split[~is_marked[split]]
+    tied[own[1:]] = [bool(_CALLS_FOR_MORE.search(text)) for text in texts[:-1]]
+    tied &= aside < 0.5
+    tied[split], aside[split] = True, aside[split - 1]
+    firmness[indices_of_runs(bounds[split - 1], bounds[split + 1] - bounds[split - 1])] = _QUOTED
+    for (opening, closing), (first, last) in zip(quotations.tolist(), pieces_of(quotations).tolist(), strict=True):
+        tied[first + 1 : last + 1] = True
+        aside[first : last + 1] *= first == last
+        if closing - opening >= _PHRASE or first < last:
+            firmness[opening : closing + 1] = _QUOTED
+        if opening == bounds[first] and (batch.words.shape[closing : bounds[last + 1]] >= kinds.COMMA).all():
+            leaning[first] = 1  # its speaker is named before it
 
-    short, full = (articles.words[each] for each in find_short_names(articles))
+    substance[own] = find_freshness(articles, aside[own] > 0.5)
+    worth[articles.words] = Worth.bundled().of(articles)
+    short, full = (articles.words[each] for each in _find_short_names(articles))
     firmness[full] = _INTRODUCTION
-    parents = np.where(leans | tied, np.arange(len(tied)) - 1, -1).tolist()
-    for piece, earlier in (*zip(pieces_of(short), pieces_of(full), strict=True), *needs):
-        _link(parents, piece, earlier)
-    return Outline(worth, firmness, np.array(parents, np.int64), tied)
+
+    # The story runs past its asides and repeats.
+    places, starts = np.arange(count), groups[:-1].repeat(np.diff(groups))
+    in_story = (aside < 0.5) & (substance > 0.3)
+    before = np.where(tied, places - 1, np.append(-1, np.maximum.accumulate(np.where(in_story, places, -1)))[:-1])
+    before[before < starts] = -1
+    links = zip(pieces_of(short).tolist(), pieces_of(full).tolist(), strict=True)
+    return Outline(worth, firmness, substance, aside, leaning, before, tied & (before >= 0), opens, list(links))
 
 
-def _link(parents: list[int], piece: int, earlier: int) -> None:
+def find_parents(leant_on: np.ndarray, links: Iterable[tuple[int, int]]) -> np.ndarray:
     """A piece has one parent, so the lines of all that it needs are merged into one."""
-    while piece != earlier and earlier >= 0:
-        if parents[piece] < earlier:
-            parents[piece], earlier = earlier, parents[piece]
-        piece = parents[piece]
+    parents = leant_on.tolist()
+    for piece, earlier in links:
+        while piece != earlier and earlier >= 0:
+            if parents[piece] < earlier:
+                parents[piece], earlier = earlier, parents[piece]
+            piece = parents[piece]
+    return np.array(parents, np.int64)
+
+
+def _was_split(first: str, second: str) -> bool:
+    """Whether two sentences are one, with an initial or a quoted question in it."""
+    start = _GOES_ON.match(second)
+    return bool(start and not start[0][-1].isupper() and not first[0].islower())
+
+
+def _find_short_names(articles: Articles) -> tuple[np.ndarray, np.ndarray]:
+    """Each word that stands for a name given before, and the last word of that. Both index `articles.words`."""
+    batch, words, sentence, is_name = articles.batch, articles.words, articles.sentence, articles.is_name
+    goes_on = is_name & np.roll(is_name, 1) & (articles.word_places > 0) & (np.diff(words, prepend=-2) == 1)
+    ends = np.flatnonzero(is_name & ~np.roll(goes_on, -1))
+    titled = np.isin(batch.words.key[words[ends] - 1], keys_of(TITLES.split("|"))) & (articles.word_places[ends] > 0)
+    in_full = goes_on[ends] | (articles.syllables[ends] > 1 + titled)
+    in_full |= (batch.words.shape[words[ends] - 1] == kinds.OPEN) & (words[ends] > 0)
+    kind, firsts = number_kinds(batch.last_keys[words[ends]], articles.article[ends])
+    first = firsts[kind]
+    short = ~in_full & (titled | in_full[first]) & (sentence[ends[first]] < sentence[ends])
+    return ends[short], ends[first[short]]

@@ -50,21 +50,25 @@ class Worth:
 
     def of(self, articles: Articles) -> np.ndarray:
         """For each word, the syllables that it can be expected to share with a lead, less what it repeats."""
-        worth, sentence, keys = self.chances(articles) * articles.syllables, articles.sentence, articles.keys
+        worth = self.chances(articles) * articles.syllables
         density = articles.per_sentence(worth) / np.maximum(articles.per_sentence(articles.syllables), 1)
-        order = np.argsort(-density[sentence].astype(np.float32), kind="stable")
+        order = np.argsort(-density[articles.sentence].astype(np.float32), kind="stable")
+        return worth * np.where(_said_before(articles.keys, articles.article, order), _REPEATED, 1)
 
-        def said_before(keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
-            said = np.ones(len(keys), np.bool_)
-            said[order[number_kinds(keys[order], groups[order])[1]]] = False
-            return said
 
-        # A sentence is worth only the share of its phrases of three words that are new.
-        inside = np.append(sentence[2:] == sentence[:-2], [False] * min(len(keys), 2))
-        phrases = np.where(inside, keys * np.uint64(9) + np.roll(keys, -1) * np.uint64(3) - np.roll(keys, -2), 0)
-        repeats = articles.per_sentence(said_before(phrases, articles.texts[sentence]) & inside)
-        fresh = 1 - (repeats / np.maximum(articles.per_sentence(inside), 1)) ** 2
-        return worth * np.where(said_before(keys, articles.article), _REPEATED, 1) * fresh[sentence]
+def find_freshness(articles: Articles, is_aside: np.ndarray) -> np.ndarray:
+    """For each sentence, from 1 down to 0 where the story has already had all its phrases of three words."""
+    sentence, keys = articles.sentence, articles.keys
+    inside = np.append(sentence[2:] == sentence[:-2], [False] * min(len(keys), 2)).astype(np.bool_)
+    phrases = np.where(inside, keys * np.uint64(9) + np.roll(keys, -1) * np.uint64(3) - np.roll(keys, -2), 0)
+    said = _said_before(phrases, articles.texts[sentence], np.argsort(is_aside[sentence], kind="stable"))
+    return 1 - (articles.per_sentence(said & inside) / np.maximum(articles.per_sentence(inside), 1)) ** 2
+
+
+def _said_before(keys: np.ndarray, groups: np.ndarray, order: np.ndarray) -> np.ndarray:
+    said = np.ones(len(keys), np.bool_)
+    said[order[number_kinds(keys[order], groups[order])[1]]] = False
+    return said
 
 
 def _apply(layer: Dense, inputs: np.ndarray, floor: float) -> np.ndarray:

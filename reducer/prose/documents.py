@@ -29,8 +29,27 @@ class DocumentTask(MarkedTask):
     def is_heading(self) -> np.ndarray:
         return self._depths == HEADING
 
-    def _needs(self) -> Iterable[tuple[int, int]]:
-        """An item needs the last sentence of what leads into its list."""
+    @property
+    def is_left(self) -> np.ndarray:
+        """From a text that is mostly Vietnamese, a foreign sentence may go as a whole."""
+        foreign = super().is_left
+        mostly = 2 * sum_runs(self.wholes * foreign, self.groups) > sum_runs(self.wholes, self.groups)
+        return foreign & mostly.repeat(np.diff(self.groups))
+
+    @property
+    def is_marked(self) -> np.ndarray:
+        return self._depths != BODY
+
+    @cached_property
+    def _is_guessed(self) -> np.ndarray:
+        """The headings that may be something else, but for a title."""
+        guessed = np.array([each.is_guessed for each in self._markup.paragraphs], np.bool_)[self._piece_runs]
+        return guessed & ~np.isin(np.arange(len(guessed)), self.groups)
+
+    @property
+    def needs(self) -> Iterable[tuple[int, int]]:
+        """An item needs the last sentence of what leads into its list. A guessed heading goes with its first."""
+        yield from ((piece + 1, piece) for piece in np.flatnonzero(self._is_guessed[:-1]).tolist())
         above: list[tuple[int, int]] = []
         starts = {*self.groups.tolist()}
         for piece, depth in enumerate(self._depths.tolist()):
@@ -42,12 +61,13 @@ class DocumentTask(MarkedTask):
 
     @cached_property
     def gains(self) -> np.ndarray:
-        counts, is_heading = np.diff(self.groups), self.is_heading
+        counts, is_heading = np.diff(self.groups), self.is_heading & ~self._is_guessed
         sizes, room = (self.wholes + self.tolls) * is_heading, _HEADINGS_SHARE * self.limits
         opens = np.isin(np.arange(len(sizes)), self.groups)
         stays = is_heading & (sum_runs(sizes, self.groups) <= room).repeat(counts)
         stays |= is_heading & opens & (sizes <= room.repeat(counts))
-        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * (np.roll(stays, 1) & ~opens))
+        sections = np.roll(stays, 1) & ~opens & ~self.is_heading
+        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * sections)
 
     @cached_property
     def _framings(self) -> np.ndarray:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reducer.articles.outline import CREDIT
+from reducer.articles.roles import CREDIT
 from reducer.prose.spans import Prose
 from reducer.prose.styled import LINE_BREAK, STYLED, StyledText
 from reducer.text.composing import composed
 from reducer.text.wrapping import is_closed
 
 HEADING, BODY, ITEM = range(3)
-_HEADING_WORDS = 25
+_TITLE_WORDS, _HEADING_WORDS = 25, 14
+_BULLETS = ("-", "+", "*", "•")
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*")
 _ENDS_BLANK = re.compile(r"(?:\n[ \t>]*\r?\n|\r\r)\Z")
@@ -27,6 +28,7 @@ class Paragraph(NamedTuple):
     depth: int  # HEADING, BODY, or ITEM and more as a list is nested
     block: tuple[int, int] | None  # what goes from the source if no word is left; None where something else is in it
     framing: str  # what stays only with it and a limit pays for: a marker, and the blank line after it
+    is_guessed: bool = False  # a heading that no mark or style shows to be one
 
 
 def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Iterator[Paragraph]:
@@ -41,16 +43,28 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         alone = (start or not number) and (line_end[0] or number == len(runs) - 1) and "|" not in before
         underline = _UNDERLINE.match(source, end, ahead)
         is_heading = before.lstrip().startswith("#") or underline
-        if guesses and not (closed[number] or is_heading) and any(closed[number + 1 : number + 3]):
-            short = len(run.text.split()) <= _HEADING_WORDS and not CREDIT.search(composed(run.text))
-            is_heading = short and not before.strip().startswith(("-", "+", "*", "•"))
+        is_guessed = guesses and not (is_heading or before.strip().startswith(_BULLETS)) and _heads(runs, closed, number)
+        is_heading = is_heading or is_guessed
         end = underline.end() if underline else end
         depth = HEADING if is_heading else ITEM + len(before) - len(before.lstrip()) if before.strip(" \t>") else BODY
         if not alone or before.startswith("[^") or _MEDIA.search(source, start, end):
-            yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker)
+            yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker, is_guessed)
         else:
             framing = before + source[run.end : _blank_end(source, end)]
-            yield Paragraph(run, depth, (run.start - len(before), end), _TAG.sub("", framing))
+            yield Paragraph(run, depth, (run.start - len(before), end), _TAG.sub("", framing), is_guessed)
+
+
+def _heads(runs: Sequence[Prose], closed: list[bool], number: int) -> bool:
+    """A title may have another line under it. Further down, such lines in a row are captions or links."""
+    if closed[number] or not any(closed[number + 1 : number + (2 if number else 3)]):
+        return False
+    text, below = (composed(run.text) for run in runs[number : number + 2])
+    if CREDIT.search(text) or CREDIT.match(below) or text[0].islower() or text.rstrip().endswith(","):
+        return False
+    if not number:
+        return len(text.split()) <= _TITLE_WORDS
+    is_byline = text.istitle() and len(text.split()) > 1 and text.replace(" ", "").isalpha()
+    return len(text.split()) <= _HEADING_WORDS and (number == 1 or closed[number - 1]) and not is_byline
 
 
 def _elements(source: str, runs: Sequence[Prose]) -> Iterator[Paragraph]:
@@ -74,8 +88,9 @@ def _passages(source: str, runs: Sequence[Prose]) -> Iterator[Paragraph]:
         passage = source.passage_at(each.prose.start)
         depth = each.depth if passage.list_level is None else ITEM + passage.list_level
         block = each.block and passage.removable(*each.block)
+        is_guessed = each.is_guessed and not passage.is_heading and passage.list_level is None
         if not passage.is_caption:
-            yield each._replace(depth=HEADING if passage.is_heading else depth, block=block)
+            yield each._replace(depth=HEADING if passage.is_heading else depth, block=block, is_guessed=is_guessed)
 
 
 def _with_neighbours(source: str, runs: Sequence[Prose]) -> Iterable[tuple[Prose, int, int]]:

@@ -14,9 +14,9 @@ from reducer.search.doubts import Assessment, find_doubts, flagged, to_hazard
 from reducer.search.limits import fit_limits, limit_statuses
 from reducer.search.paths import lost_predicate, search, up_to
 from reducer.search.ratios import find_aims, fit_ratio
-from reducer.search.sharing import Opinions, share_limits
+from reducer.search.sharing import Opinions, share_limits, tidied_for
 from reducer.task import Task
-from reducer.text.rebuilding import Selection, tidied
+from reducer.text.rebuilding import Selection
 
 SECOND_OPINION_RISK = 0.03  # under a hard limit, the small network's word is taken below this
 _FULL_USE = 1e9  # a cost for unused length that no score outweighs
@@ -72,7 +72,7 @@ class Method:
 
     def _finish(self, search: "_Search", kept: np.ndarray, phrases: np.ndarray) -> Selection:
         task, opinions = search.task, [scores.hazards for scores, _ in search.opinions]
-        status, kept = limit_statuses(task, kept, phrases), tidied(task.batch, kept)
+        status, kept = limit_statuses(task, kept, phrases), tidied_for(task, kept)
         status[task.batch.is_foreign] = FOREIGN
         selection = Selection(kept, status, [self.scorer.name] * len(status))
         if self.assessor:

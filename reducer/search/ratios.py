@@ -6,9 +6,8 @@ from native.search.sharing import DROPPED
 from reducer.scoring.scorer import Scores
 from reducer.search.doubts import find_doubts, to_hazard
 from reducer.search.paths import search, up_to
-from reducer.search.sharing import Opinions, share_limits
+from reducer.search.sharing import Opinions, share_limits, tidied_for
 from reducer.task import NO_LIMIT, Task
-from reducer.text.rebuilding import tidied
 from reducer.text.runs import sum_runs
 
 # Tidying the punctuation adds cuts. Where that passes the risk, the search is held to these shares of it in turn.
@@ -24,11 +23,13 @@ def find_aims(task: Task, opinions: Opinions) -> tuple[np.ndarray, np.ndarray]:
     if task.budget.per == "sentence" or opinions[0][0].holds_budget:
         return aims, exact
     shares, shared = share_limits(task, opinions)
-    if task.budget.per == "document":
-        return np.where(shared, shares, aims), shared
-    dropped, counts = shared & (shares == DROPPED) & task.to_cut, np.diff(task.groups)
+    dropped, counts = (shares == DROPPED) & task.to_cut, np.diff(task.groups)
     ratios = task.limits / np.maximum(sum_runs(task.wholes * ~dropped, task.groups), 1)
-    return np.where(dropped, DROPPED, np.where(shared, ratios.clip(max=1).repeat(counts) * task.wholes, aims)), exact
+    evenly = np.where(dropped, DROPPED, ratios.clip(max=1).repeat(counts) * task.wholes)
+    if task.budget.per == "line":
+        return np.where(shared, evenly, aims), exact
+    exact = shared | (task.is_uncut & (counts > 1).repeat(counts))
+    return np.where(exact, shares, evenly), exact
 
 
 def fit_ratio(
@@ -48,6 +49,6 @@ def fit_ratio(
     each = allowed / np.diff(task.sentence_pieces)[task.piece_sentences]
     for margin in _MARGINS:
         search(scores, pieces, task.lengths, goals._replace(hazard=margin * each), kept, bonus)
-        risky = find_doubts(task, [scores.hazards], tidied(task.batch, kept))["hazard"] > allowed
+        risky = find_doubts(task, [scores.hazards], tidied_for(task, kept))["hazard"] > allowed
         if not len(pieces := pieces[risky[task.piece_sentences[pieces]]]):
             break

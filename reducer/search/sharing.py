@@ -9,19 +9,15 @@ from native.search.viterbi import survey
 from reducer.scoring.scorer import Scores
 from reducer.search.doubts import to_hazard
 from reducer.search.limits import leeway
+from reducer.search.stakes import Stakes, find_stakes
 from reducer.task import Task
+from reducer.text.rebuilding import tidied
 from reducer.text.runs import indices_of_runs, sum_runs
 
 Opinions = Sequence[tuple[Scores, np.ndarray]]  # scores, each with the pieces that they are for
 
-# The unit of value is a syllable shared with the lead. Any word is worth a little, so that the room is used. These
-# are that, and the costs of a point of the scorer's and of having one more sentence.
-_WORD, _REGRET, _SENTENCE = 0.05, 0.03, 1.5
-# One fault spoils a text, so a unit of hazard costs what the text is worth: so much a word, within these bounds.
-_HAZARD, _HAZARD_BOUNDS = 0.25, (12.0, 100.0)
-# What is gained by keeping the first sentence, one that a required sentence points to, and what must stay.
-_FIRST, _POINTED_AT, _NEEDED = 6.0, 20.0, 1e6
-_IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much
+_REGRET = 0.03  # the cost of a point of the scorer's
+_RUINOUS = 1.0  # a hazard that a ratio is passed to avoid
 # The choice is exact among so many pieces, for so many words. In a larger group those are the ones near the margin.
 _EXACT_PIECES, _EXACT_WORDS = 128, 400
 
@@ -34,41 +30,51 @@ def share_limits(task: Task, opinions: Opinions) -> tuple[np.ndarray, np.ndarray
     if not len(crowded):
         return shares, shared
     offered = task.to_cut & (counts > 1).repeat(counts)
-    needed = offered & ((sum_runs(task.wanted, task.bounds) > 0) | (task.gains == np.inf))
-    parents = np.where(offered[task.outline.parents], task.outline.parents, -1)
-    gains = np.where(needed, _NEEDED, task.gains) - _SENTENCE
-    gains += _IN_A_LINE * (task.budget.per == "line" and task.budget.ratio is not None)
-    gains[parents[needed & (parents >= 0)]] += _POINTED_AT
-    parents[needed] = -1
-    firsts = np.flatnonzero(offered & ~task.is_heading)
-    firsts = firsts[np.unique(task.groups.searchsorted(firsts, "right"), return_index=True)[1]]
-    gains[firsts] += _FIRST
-    menu = _menu(task, opinions, np.minimum(shares + 1, task.wholes + 1) * offered, gains)
+    stakes = find_stakes(task, offered)
+    menu = _menu(task, opinions, np.minimum(shares + 1, task.wholes + 1) * offered, stakes)
 
     for group in crowded.tolist():
         own, limit = np.arange(task.groups[group], task.groups[group + 1]), int(task.limits[group])
         if (foreign := int((task.wholes[own] + task.tolls[own]) @ ~offered[own])) < limit:
             limit -= foreign
         shares[own], pieces = DROPPED, own[offered[own]]
-        _choose(task, menu, pieces, parents, limit, shares)
-        stays, must = shares[pieces] != DROPPED, needed[pieces]
-        prose = ~task.is_heading[pieces] | task.is_heading[pieces].all()
-        shared[own] = stays[prose].any() and stays[must].all()
+        _choose(task, menu, pieces, stakes, limit, shares)
+        stays, prose = shares[pieces] != DROPPED, ~task.is_heading[pieces] | task.is_heading[pieces].all()
+        shared[own] = stays[prose].any() and stays[stakes.needed[pieces]].all()
         if not shared[own[0]]:
-            # No true sentence fits: the pieces that must stay, or else the first, get what there is.
-            must[prose.argmax()] |= not must.any()
-            shares[pieces] = np.where(must, (limit - task.tolls[pieces]).clip(0) * (must.sum() == 1), DROPPED)
+            shares[pieces] = _last_resort(task, pieces, stakes, limit)
     return shares, shared
 
 
-def _menu(task: Task, opinions: Opinions, sizes: np.ndarray, gains: np.ndarray) -> Menu:
+def _last_resort(task: Task, pieces: np.ndarray, stakes: Stakes, limit: int) -> np.ndarray:
+    """No true sentence fits: the pieces that must stay, or else the story's first, get what there is."""
+    must = stakes.needed[pieces]
+    must[np.lexsort((task.outline.aside[pieces] > 0.5, task.is_uncut[pieces]))[0]] |= not must.any()
+    if task.budget.ratio is None:
+        return np.where(must, (limit - task.tolls[pieces]).clip(0) * (must.sum() == 1), DROPPED)
+    units = (~stakes.tied[pieces]).cumsum()
+    must = np.isin(units, units[must]) | (task.is_heading[pieces] & (task.gains[pieces] > 0))
+    return np.where(must, task.wholes[pieces], DROPPED)
+
+
+def tidied_for(task: Task, kept: np.ndarray) -> np.ndarray:
+    """Where sentences are dropped, a quotation that is whole keeps its marks, whatever goes around it."""
+    tidy = tidied(task.batch, kept)
+    if task.budget.per != "sentence":
+        cuts, spans = np.append(0, (~kept).cumsum()), task.quotations
+        tidy[spans[cuts[spans[:, 0]] == cuts[spans[:, 1] + 1]]] = True
+    return tidy
+
+
+def _menu(task: Task, opinions: Opinions, sizes: np.ndarray, stakes: Stakes) -> Menu:
     """What each piece is worth at each length below its size."""
     outline, starts = task.outline, np.append(0, sizes.cumsum())
-    values, held = np.empty(starts[-1]), outline.worth + outline.firmness + _WORD * task.lengths / task.word_length
+    values, words = np.empty(starts[-1]), np.diff(task.bounds)
+    firmness = outline.firmness * stakes.hazard.repeat(words)
+    worth = outline.worth + stakes.word.repeat(words) * task.lengths / task.word_length
+    held = (worth * outline.substance.repeat(words) + firmness).astype(np.float32)
     is_final = task.budget.ratio is not None and task.budget.per == "document"  # a line's cuts are chosen again
     allowed = to_hazard(task.budget.risk_limit) if is_final else np.inf
-    held = held.astype(np.float32)
-    stakes = (_HAZARD * task.limits / task.word_length).clip(*_HAZARD_BOUNDS).repeat(np.diff(task.groups))
     for scores, pieces in opinions:
         for some, lattice in scores.in_parts(pieces[sizes[pieces] > 0]):
             regret, hazard, kept = survey(lattice, task.lengths, sizes[some] - 1, held)
@@ -76,20 +82,21 @@ def _menu(task: Task, opinions: Opinions, sizes: np.ndarray, gains: np.ndarray) 
             found = np.where(
                 broken | (hazard > allowed),
                 -np.inf,
-                kept - stakes[some].repeat(sizes[some]) * hazard - _REGRET * regret,
+                kept - stakes.hazard[some].repeat(sizes[some]) * hazard - _REGRET * regret,
             )
             values[indices_of_runs(starts[some], sizes[some])] = found
-    values[task.is_heading.repeat(sizes)] = -np.inf
+    values[task.is_uncut.repeat(sizes)] = -np.inf
     whole = np.flatnonzero(sizes > task.wholes)
     values[starts[whole] + task.wholes[whole]] = np.add.reduceat(held, task.bounds[:-1])[whole]
-    return Menu(
-        values + (gains - np.add.reduceat(outline.firmness, task.bounds[:-1])).repeat(sizes), starts, task.tolls
-    )
+    values -= np.add.reduceat(firmness, task.bounds[:-1]).repeat(sizes)
+    if is_final:
+        values[values < -_RUINOUS * stakes.hazard.repeat(sizes)] = -np.inf
+    return Menu(values + stakes.gains.repeat(sizes), starts, task.tolls)
 
 
-def _choose(task: Task, menu: Menu, pieces: np.ndarray, parents: np.ndarray, limit: int, shares: np.ndarray) -> None:
-    tied, exact = task.outline.tied[pieces] & (parents[pieces] >= 0), int(_EXACT_WORDS * task.word_length)
-    above = np.where(parents[pieces] < 0, -1, pieces.searchsorted(parents[pieces]))
+def _choose(task: Task, menu: Menu, pieces: np.ndarray, stakes: Stakes, limit: int, shares: np.ndarray) -> None:
+    parents, tied, exact = stakes.parents[pieces], stakes.tied[pieces], int(_EXACT_WORDS * task.word_length)
+    above = np.where(parents < 0, -1, pieces.searchsorted(parents))
     if len(pieces) > _EXACT_PIECES or limit > exact:
         order, lengths = _rank(menu, pieces, above, tied, limit)
         used = (lengths + menu.tolls[pieces])[order].cumsum()
