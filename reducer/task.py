@@ -116,7 +116,7 @@ class Task:
 
     @property
     def is_marked(self) -> np.ndarray:
-        """The pieces that the layout shows to be headings or items."""
+        """The pieces that the layout shows to be no captions or bylines."""
         return self.is_heading
 
     @property

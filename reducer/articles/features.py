@@ -63,8 +63,15 @@ class Articles:
     def per_sentence(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.sentence, values, len(self.sentences))
 
-    def features(self, prior: np.ndarray, rarity: np.ndarray, company: np.ndarray, echo: np.ndarray) -> np.ndarray:
-        """[feature, word], given each word's `Worth.known`."""
+    @cached_property
+    def tokens(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each syllable's key, and its word."""
+        tokens = indices_of_runs(self.batch.word_tokens[self.words], self.syllables)
+        return self.batch.tokens.key[tokens], np.arange(len(self.words)).repeat(self.syllables)
+
+    def features(self, known: np.ndarray, roles: np.ndarray) -> np.ndarray:
+        """[feature, word], given each word's `Worth.known` and each sentence's `Roles.chances`."""
+        prior, rarity, company, echo = known
         batch, words, sentence, kind = self.batch, self.words, self.sentence, self.kind
         counts, place = np.bincount(self._articles), self.places
         sizes = np.maximum(self.per_sentence(np.ones(len(words))), 1)
@@ -76,7 +83,21 @@ class Articles:
         significance = rarity * np.log(times) / 4
         weights = np.maximum(self.per_sentence(rarity), 1)
         stops = sum_runs(batch.words.shape == kinds.STOP, batch.bounds)[self.sentences]
+        again, total = count_earlier(self.keys, sentence), np.bincount(self.article, minlength=len(counts)).clip(1)
+        spread, (syllables, owners) = np.log(np.bincount(kind, again == 0))[kind], self.tokens
+        central = self.per_sentence(rarity * spread * (again == 0)) / sizes
+        inside, pairs = self.word_places > 0, self.keys * np.uint64(3) + np.roll(self.keys, 1)
+        paired = np.log(_times(np.where(inside, pairs, 0), self.article)) * inside
+        of_articles = [
+            np.log(total) - 5.5,
+            *(np.bincount(self.article, each, len(counts)) / total for each in (company, prior + 1)),
+            np.bincount(self._articles, central) / counts.clip(1),
+            np.maximum.reduceat(central, np.flatnonzero(place == 0)),
+        ]
         of_sentences = [
+            *(each[self._articles] for each in of_articles),
+            *roles,
+            central,
             np.log1p(place),
             place == 0,
             place / counts[self._articles],
@@ -99,6 +120,15 @@ class Articles:
             company,
             echo + 1,
             np.log(times),
+            spread,
+            np.minimum(again, 2),
+            np.bincount(owners, np.log(_times(syllables, self.article[owners]))) / self.syllables,
+            np.bincount(kind, 1 / (1 + place[sentence]))[kind],
+            paired,
+            np.roll(paired, -1),
+            *(np.roll(each, 1) * inside for each in (prior + 1, significance)),
+            *(np.roll(each * inside, -1) for each in (prior + 1, significance)),
+            np.log1p(self.word_places) - 2,
             significance,
             np.log1p(debut),
             np.log1p(offset[first]) / 2 - 2,
@@ -118,3 +148,16 @@ def number_kinds(keys: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.n
     """A number for each entry, the same where its key and group are; and each number's first entry."""
     _, firsts, numbers = np.unique(keys + groups.astype(np.uint64), return_index=True, return_inverse=True)
     return numbers, firsts
+
+
+def count_earlier(keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each entry, how many before it have its key and group."""
+    numbers, earlier = number_kinds(keys, groups)[0], np.empty(len(keys), np.int64)
+    order = numbers.argsort(kind="stable")
+    earlier[order] = np.arange(len(keys)) - numbers[order].searchsorted(numbers[order])
+    return earlier
+
+
+def _times(keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    numbers = number_kinds(keys, groups)[0]
+    return np.bincount(numbers)[numbers]

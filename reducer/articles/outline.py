@@ -14,6 +14,7 @@ from reducer.articles.worth import Worth, find_freshness
 from reducer.text.analysis import Batch
 from reducer.text.runs import indices_of_runs
 from reducer.text.tables import keys_of
+from reducer.text.wrapping import is_closed
 
 # The hazards of cutting a name that later sentences shorten, each word of a quotation or of a sentence that was
 # split wrongly, and each word of one that the next points back at.
@@ -39,8 +40,8 @@ class Outline(NamedTuple):
 def find_outline(
     batch: Batch, bounds: np.ndarray, groups: np.ndarray, quotations: np.ndarray, is_marked: np.ndarray
 ) -> Outline:
-    """`bounds` has each piece's first word, and `groups` each group's first piece. Pieces that are marked as headings
-    or items are no asides.
+    """`bounds` has each piece's first word, and `groups` each group's first piece. Where the layout is marked, no
+    aside is guessed.
     """
     several, sentence_pieces = np.flatnonzero(np.diff(groups) > 1), bounds.searchsorted(batch.bounds)
     articles = Articles(batch, *(sentence_pieces.searchsorted(groups[several + side]) for side in (0, 1)))
@@ -53,10 +54,13 @@ def find_outline(
 
     roles, is_last = Roles.bundled().chances(articles), np.diff(articles.texts, append=-1) != 0
     is_credit = [bool(CREDIT.search(text)) or (last and text[-1] == ":") for text, last in zip(texts, is_last)]  # noqa: B905
-    aside[own] = np.where(is_credit, 1, roles[ASIDE] * ~is_marked[own])
+    # To lose a short lead is worse than to keep a caption, so a whole sentence gets the benefit of the doubt.
+    aside[own] = np.where(is_credit, 1, roles[ASIDE] ** np.where(list(map(is_closed, texts)), 4, 1) * ~is_marked[own])
     leaning[own] = np.where(articles.points_back, 1, roles[LEANS] / (roles[LEANS] + roles[STANDS] + 1e-9))
     opens[own] = articles.places == 0
-    firmness[articles.words] = _POINTED_AT * np.roll(articles.points_back & (articles.places > 0), -1)[articles.sentence]
+    firmness[articles.words] = (
+        _POINTED_AT * np.roll(articles.points_back & (articles.places > 0), -1)[articles.sentence]
+    )
 
     split = own[1:][np.array(list(map(_was_split, texts, texts[1:])), np.bool_) & ~is_last[:-1]]
     split = split[~is_marked[split]]
@@ -73,7 +77,7 @@ def find_outline(
             leaning[first] = 1  # its speaker is named before it
 
     substance[own] = find_freshness(articles, aside[own] > 0.5)
-    worth[articles.words] = Worth.bundled().of(articles)
+    worth[articles.words] = Worth.bundled().of(articles, roles)
     short, full = (articles.words[each] for each in _find_short_names(articles))
     firmness[full] = _INTRODUCTION
 

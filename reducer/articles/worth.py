@@ -11,14 +11,13 @@ from native.hashing import build_table, find_all
 from native.layers.dense import affine
 from native.layers.packing import Dense, aligned, empty, new_tile, pack_affine
 from native.simd import LANES
-from reducer.articles.features import Articles, number_kinds
+from reducer.articles.features import Articles, count_earlier
 from reducer.text.tables import keys_of, unpack_words
 
 BUNDLED_WORTH = Path(__file__).parents[1] / "bundled" / "worth"
 _KIND, _VERSION = "worth", 1
 _WORDS_AT_ONCE = 4096
-# What is left of a word's worth once a better sentence has it.
-_REPEATED = 0.5
+_SHORT, _FAVOUR = 4, 0.06  # against a sentence of few syllables; for a first one, and against one that points back
 
 
 class Worth:
@@ -41,19 +40,19 @@ class Worth:
     def save(self, folder: StrPath) -> None:
         store.save(folder, _KIND, _VERSION, {}, self._arrays)
 
-    def chances(self, articles: Articles) -> np.ndarray:
-        """For each word, that a title or lead would repeat it."""
-        features = articles.features(*self._arrays["known"][:, find_all(self._table, articles.keys)]).T
+    def of(self, articles: Articles, roles: np.ndarray) -> np.ndarray:
+        """For each word, the syllables that it can be expected to add to what a summary shares with a lead."""
+        features = articles.features(self._arrays["known"][:, find_all(self._table, articles.keys)], roles).T
         parts = np.split(features, range(_WORDS_AT_ONCE, len(features), _WORDS_AT_ONCE))
         odds = [_apply(self._output, _apply(self._hidden, aligned(part), 0.0), -np.inf)[:, 0] for part in parts]
-        return 1 / (1 + np.exp(-np.concatenate(odds, dtype=np.float64)))
+        chances = 1 / (1 + np.exp(-np.concatenate(odds, dtype=np.float64)))
+        worth, is_first = chances * articles.syllables, articles.places == 0
 
-    def of(self, articles: Articles) -> np.ndarray:
-        """For each word, the syllables that it can be expected to share with a lead, less what it repeats."""
-        worth = self.chances(articles) * articles.syllables
-        density = articles.per_sentence(worth) / np.maximum(articles.per_sentence(articles.syllables), 1)
-        order = np.argsort(-density[articles.sentence].astype(np.float32), kind="stable")
-        return worth * np.where(_said_before(articles.keys, articles.article, order), _REPEATED, 1)
+        # The best sentence nearly always stays, so its words count elsewhere only if the lead has them twice.
+        density = articles.per_sentence(worth) / (articles.per_sentence(articles.syllables) + _SHORT)
+        density += _FAVOUR * (is_first.astype(float) - articles.points_back)
+        is_best = np.isin(articles.sentence, np.lexsort((-density, is_first.cumsum()))[is_first])
+        return worth * np.where(np.isin(articles.kind, articles.kind[is_best]) & ~is_best, chances, 1)
 
 
 def find_freshness(articles: Articles, is_aside: np.ndarray) -> np.ndarray:
@@ -61,14 +60,9 @@ def find_freshness(articles: Articles, is_aside: np.ndarray) -> np.ndarray:
     sentence, keys = articles.sentence, articles.keys
     inside = np.append(sentence[2:] == sentence[:-2], [False] * min(len(keys), 2)).astype(np.bool_)
     phrases = np.where(inside, keys * np.uint64(9) + np.roll(keys, -1) * np.uint64(3) - np.roll(keys, -2), 0)
-    said = _said_before(phrases, articles.texts[sentence], np.argsort(is_aside[sentence], kind="stable"))
+    order, said = np.argsort(is_aside[sentence], kind="stable"), np.empty(len(keys), np.bool_)
+    said[order] = count_earlier(phrases[order], articles.texts[sentence[order]]) > 0
     return 1 - (articles.per_sentence(said & inside) / np.maximum(articles.per_sentence(inside), 1)) ** 2
-
-
-def _said_before(keys: np.ndarray, groups: np.ndarray, order: np.ndarray) -> np.ndarray:
-    said = np.ones(len(keys), np.bool_)
-    said[order[number_kinds(keys[order], groups[order])[1]]] = False
-    return said
 
 
 def _apply(layer: Dense, inputs: np.ndarray, floor: float) -> np.ndarray:

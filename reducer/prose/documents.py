@@ -38,13 +38,18 @@ class DocumentTask(MarkedTask):
 
     @property
     def is_marked(self) -> np.ndarray:
-        return self._depths != BODY
+        """A text that marks its headings would mark those too."""
+        marks = sum_runs(self.is_heading & ~self._guesses, self.groups) > 0
+        return (self._depths != BODY) | marks.repeat(np.diff(self.groups))
+
+    @cached_property
+    def _guesses(self) -> np.ndarray:
+        return np.array([each.is_guessed for each in self._markup.paragraphs], np.bool_)[self._piece_runs]
 
     @cached_property
     def _is_guessed(self) -> np.ndarray:
         """The headings that may be something else, but for a title."""
-        guessed = np.array([each.is_guessed for each in self._markup.paragraphs], np.bool_)[self._piece_runs]
-        return guessed & ~np.isin(np.arange(len(guessed)), self.groups)
+        return self._guesses & ~np.isin(np.arange(len(self.wholes)), self.groups)
 
     @property
     def needs(self) -> Iterable[tuple[int, int]]:

@@ -13,6 +13,7 @@ from reducer.text.wrapping import is_closed
 HEADING, BODY, ITEM = range(3)
 _TITLE_WORDS, _HEADING_WORDS = 25, 14
 _BULLETS = ("-", "+", "*", "•")
+_ASKS = re.compile(r"[^.?!]{1,90}[?!]")  # as a title may
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*")
 _ENDS_BLANK = re.compile(r"(?:\n[ \t>]*\r?\n|\r\r)\Z")
@@ -43,7 +44,9 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         alone = (start or not number) and (line_end[0] or number == len(runs) - 1) and "|" not in before
         underline = _UNDERLINE.match(source, end, ahead)
         is_heading = before.lstrip().startswith("#") or underline
-        is_guessed = guesses and not (is_heading or before.strip().startswith(_BULLETS)) and _heads(runs, closed, number)
+        is_guessed = (
+            guesses and not (is_heading or before.strip().startswith(_BULLETS)) and _heads(runs, closed, number)
+        )
         is_heading = is_heading or is_guessed
         end = underline.end() if underline else end
         depth = HEADING if is_heading else ITEM + len(before) - len(before.lstrip()) if before.strip(" \t>") else BODY
@@ -56,7 +59,8 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
 
 def _heads(runs: Sequence[Prose], closed: list[bool], number: int) -> bool:
     """A title may have another line under it. Further down, such lines in a row are captions or links."""
-    if closed[number] or not any(closed[number + 1 : number + (2 if number else 3)]):
+    is_open = not closed[number] or (not number and _ASKS.fullmatch(runs[0].text))
+    if not is_open or not any(closed[number + 1 : number + (2 if number else 3)]):
         return False
     text, below = (composed(run.text) for run in runs[number : number + 2])
     if CREDIT.search(text) or CREDIT.match(below) or text[0].islower() or text.rstrip().endswith(","):

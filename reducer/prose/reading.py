@@ -19,7 +19,7 @@ from reducer.prose.offsets import Offsets
 from reducer.prose.paragraphs import Paragraph, find_paragraphs, rewritten
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
-from reducer.prose.spans import Prose
+from reducer.prose.spans import Kind, Prose
 from reducer.prose.styled import STYLED
 from reducer.prose.weaving import find_cells, staying_marks, weave
 from reducer.result import Result
@@ -185,12 +185,26 @@ def _written(
         if block and not any(own):
             changes.append((*block, "" if marked.format == STYLED else None))
             continue
+        if marked.paragraphs and marked.format != STYLED:
+            prose = _without_emptied_lines(prose, own)
         woven = weave(source, prose, own)
         if marked.format == "markdown":
             woven = escaped(woven, source[prose.start : prose.end])
         changes.append((prose.start, prose.end, woven))
         marks += staying_marks(prose, own)
     return rewritten(source, changes), marks
+
+
+def _without_emptied_lines(prose: Prose, cells: list[str]) -> Prose:
+    """Of the line breaks that one cut takes from a wrapped paragraph, one stays, in place of the space that the cut leaves."""
+    kept, spans, gaps = [place for place, cell in enumerate(cells) if cell], [], set()
+    for place, span in prose.spans:
+        if span.kind == Kind.BREAK and not any(cells[place : place + 1]):
+            if (gap := bisect_left(kept, place)) in gaps or gap in (0, len(kept)) or len(cells[kept[gap]]) < 2:
+                continue
+            gaps.add(gap)
+        spans.append((place, span))
+    return prose._replace(spans=spans)
 
 
 def _bare(found: list[Prose]) -> bool:

@@ -14,13 +14,14 @@ from reducer.text.runs import sum_runs
 
 # From a summary to an article, by a limit in words or by a ratio. Each pair below is for the two.
 _WORDS, _RATIOS = (60, 140), (0.1, 0.3)
-_HAZARD = (12.0, 100.0)  # the cost of a unit
+_HAZARD = (12.0, 160.0)  # the cost of a unit
 _LEANING = (0.9, 0.4)  # a piece that is more likely than this to lean on the one before stays only with it
-_ASIDE = (0.2, 0.5)  # the hazard of keeping one
+_ASIDE = (0.1, 0.4)  # the hazard of keeping one
 _WORD, _AT_THE_TOP = 0.05, (0.0, 0.25)  # any word is worth a little
 _ROOM = (0.0, 50.0)  # the gain in using all of it
-_FIRST = (6.0, 100.0)
-_GAP, _SENTENCE = 0.3, 1.5  # the hazard of a gap before a piece that leans, and the cost of one more piece
+_FIRST = (2.5, 100.0)
+_GAP = (0.0, 30.0)  # the cost of one before a piece that surely leans
+_SENTENCE = 0.5  # the cost of one more piece
 _POINTED_AT, _NEEDED = 20.0, 1e6  # the gains in what a required piece points to, and in that piece
 _IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much
 
@@ -40,25 +41,24 @@ def find_stakes(task: Task, offered: np.ndarray) -> Stakes:
     care = np.interp(words, _WORDS, (0, 1))
     if task.budget.ratio is not None:
         care = np.maximum(care, np.interp(task.asked, _RATIOS, (0, 1)))
-    hazard, leaning, aside, room, top, first = (
-        np.interp(care, (0, 1), pair).repeat(counts) for pair in (_HAZARD, _LEANING, _ASIDE, _ROOM, _AT_THE_TOP, _FIRST)
-    )
+    pairs = _HAZARD, _LEANING, _GAP, _ASIDE, _ROOM, _AT_THE_TOP, _FIRST
+    hazard, leaning, gap, aside, room, top, first = (np.interp(care, (0, 1), pair).repeat(counts) for pair in pairs)
 
     in_story = np.flatnonzero(offered & ~task.is_uncut & (outline.aside < 0.5))
     leads = in_story[np.unique(task.groups.searchsorted(in_story, "right"), return_index=True)[1]]
     follows = np.roll(is_heading, 1) & (outline.before >= 0)
-    starts = follows & (outline.leaning < 1)  # a heading marks the gap
-    starts[leads] = True
-    risk = np.where(starts | is_heading | (outline.before < 0), 0, outline.leaning)
-    is_top = _at_the_top(task, outline.opens | (is_heading & ~np.roll(is_heading, 1)))
-    bound = (risk > leaning) | (outline.tied & ~is_heading & ~(follows & (np.roll(task.gains, 1) > 0)))
-    parents = find_parents(np.where(bound, outline.before, -1), [*outline.links, *task.needs])
-    parents[is_heading & (task.gains != 0)] = -1
-    parents[~offered[parents]] = -1
+    before = np.where(follows & (outline.leaning == 1), outline.before[outline.before], outline.before)
+    risk = np.where((follows & (outline.leaning < 1)) | is_heading | (before < 0), 0, outline.leaning)
+    risk[leads] = 0
+    bound = (risk > leaning) | (outline.tied & ~is_heading)
+    parents = find_parents(np.where(bound, before, -1), [*outline.links, *task.needs])
+    is_settled = is_heading & (task.gains != 0)  # it stays or goes by the layout alone
+    parents[is_settled | is_settled[parents] | ~offered[parents]] = -1
 
-    gaps = hazard * _GAP * risk * ~bound
+    is_top = _at_the_top(task, outline.opens | (is_heading & ~np.roll(is_heading, 1)))
+    gaps = gap * risk * ~bound
     gains = task.gains - gaps - hazard * aside * outline.aside * ~is_heading - _SENTENCE
-    np.add.at(gains, outline.before, gaps * is_top)  # there the piece before it closes the gap
+    np.add.at(gains, before, gaps * is_top)  # there the piece before it closes the gap
     gains[leads] += first[leads]
     gains += _IN_A_LINE * (task.budget.per == "line" and task.budget.ratio is not None)
     needed = offered & ((sum_runs(task.wanted, task.bounds) > 0) | (task.gains == np.inf))

@@ -4,24 +4,27 @@ import argparse
 import random
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from lm.base.lines import in_groups
 from native.hashing import build_table, find_all
-from reducer.articles.features import Articles, number_kinds
+from reducer.articles.features import Articles, count_earlier, number_kinds
+from reducer.articles.roles import Roles
 from reducer.articles.worth import BUNDLED_WORTH, Worth
 from reducer.text.analysis import analyse
-from reducer.text.runs import indices_of_runs
 from reducer.text.tables import keys_of, pack_words
 from reducer.training.sources import training_rows
 
-_WORDS, _HIDDEN, _EPOCHS = 12_000, 64, 4
-_FITTED = 16_000  # articles
+_WORDS, _HIDDEN = 12_000, 64
+_RATES = (5e-3, 2e-3, 5e-4, 1e-4)  # an epoch at each
+_SAMPLED, _OPENING = 80, 2.5  # words of each article, however long; how many more from its first sentences
 _SMOOTHING = 10  # so many articles' worth of the usual rate
 
 
@@ -33,24 +36,23 @@ def as_typed(segmented: str) -> str:
 
 
 def _read(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[Articles, np.ndarray]]:
-    """Some articles at a time, and for each word whether the title or lead has most of its syllables."""
+    """Some articles at a time, and how often each syllable's title and lead have it."""
     for some in in_groups(rows, 200):
         batch = analyse([as_typed(row["body"]) for row in some])
         leads = analyse([as_typed(f"{row['title']}\n{row['sapo']}") for row in some])
         articles = Articles(batch, batch.text_sentences[:-1], batch.text_sentences[1:])
-        tokens = indices_of_runs(batch.word_tokens[articles.words], articles.syllables)
-        owners = np.arange(len(articles.words)).repeat(articles.syllables)
+        keys, owners = articles.tokens
         texts = articles.texts[articles.sentence][owners], leads.text_starts.searchsorted(leads.tokens.end, "right") - 1
-        kinds, _ = number_kinds(np.concatenate((batch.tokens.key[tokens], leads.tokens.key)), np.concatenate(texts))
-        shared = np.bincount(owners, np.isin(kinds[: len(tokens)], kinds[len(tokens) :]))
-        yield articles, 2 * shared > articles.syllables
+        kinds, firsts = number_kinds(np.concatenate((keys, leads.tokens.key)), np.concatenate(texts))
+        yield articles, np.bincount(kinds[len(keys) :], minlength=len(firsts))[kinds[: len(keys)]]
 
 
 def _count(rows: Iterable[dict[str, Any]]) -> tuple[list[str], np.ndarray]:
     """The commonest words, and what `Worth` knows of each."""
     spellings: dict[int, str] = {}
     keys, columns, count = [], [], 0
-    for articles, in_lead in _read(rows):
+    for articles, times_in_lead in _read(rows):
+        in_lead = 2 * np.bincount(articles.tokens[1], times_in_lead > 0) > articles.syllables
         typed, firsts, times = articles.batch.spellings(), articles.firsts, np.bincount(articles.kind)
         keys.append(articles.keys[firsts])
         spellings |= zip(keys[-1].tolist(), [typed[word] for word in articles.words[firsts]], strict=True)
@@ -74,18 +76,24 @@ def _count(rows: Iterable[dict[str, Any]]) -> tuple[list[str], np.ndarray]:
     return [spellings[key].lower() for key in distinct[common].tolist()], known
 
 
-def learn_worth(articles: Iterable[dict[str, Any]]) -> Worth:
+def learn_worth(articles: Iterable[dict[str, Any]], roles: Roles) -> Worth:
     """The words' own rates and the network learn from different articles, or the network would trust rare words."""
     rows = list(articles)
     random.Random(0).shuffle(rows)  # they come a newspaper at a time
     words, known = _count(rows[: len(rows) // 2])
-    table, features, targets = build_table(keys_of(words)), [], []
-    for some, in_lead in _read(rows[len(rows) // 2 :][:_FITTED]):
-        features.append(some.features(*known[:, find_all(table, some.keys)]).T)
-        targets.append(in_lead)
-    network, inputs = MLPClassifier((_HIDDEN,), batch_size=1024, random_state=0), np.concatenate(features)
-    for _ in range(_EPOCHS):
-        network.partial_fit(inputs, np.concatenate(targets), classes=[False, True])
+    table, chance, features, targets = build_table(keys_of(words)), np.random.default_rng(0), [], []
+    for some, times_in_lead in _read(rows[len(rows) // 2 :]):
+        (keys, owners), texts = some.tokens, some.texts[some.sentence]
+        shared = np.bincount(owners, times_in_lead > count_earlier(keys, some.sentence[owners])) / some.syllables
+        rates = _SAMPLED / np.bincount(texts)[texts] * np.where(some.places[some.sentence] < 3, _OPENING, 1)
+        picked = chance.random(len(texts)) < rates
+        features.append(some.features(known[:, find_all(table, some.keys)], roles.chances(some)).T[picked])
+        targets.append((chance.random(len(texts)) < shared)[picked])
+    network, inputs = MLPClassifier((_HIDDEN,), batch_size=2048, random_state=0), np.concatenate(features)
+    for rate in _RATES:
+        network.set_params(learning_rate_init=rate, warm_start=True, max_iter=1)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(inputs, np.concatenate(targets))
     weights = zip(("hidden", "output"), network.coefs_, network.intercepts_, strict=True)
     arrays = {name: np.vstack([weight, bias]).T.astype(np.float32) for name, weight, bias in weights}
     return Worth(arrays | {"words": pack_words(words), "known": known})
@@ -94,4 +102,4 @@ def learn_worth(articles: Iterable[dict[str, Any]]) -> Worth:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path, help="news-segmented.jsonl.xz")
-    learn_worth(training_rows(parser.parse_args().articles)).save(BUNDLED_WORTH)
+    learn_worth(training_rows(parser.parse_args().articles), Roles.bundled()).save(BUNDLED_WORTH)
