@@ -8,16 +8,16 @@ python benchmarks/articles.py times DATA             the command on an article a
 """
 
 import argparse
-import os
 import random
 import re
-import subprocess
-import sys
 import tempfile
-import time
-from itertools import islice
+from bisect import bisect
+from contextlib import chdir
+from itertools import accumulate, islice
 from pathlib import Path
 from types import SimpleNamespace
+
+from corpus import command, table, write
 
 from reducer import Reducer
 from reducer.evaluation.rouge import METRICS, evaluate
@@ -88,35 +88,18 @@ def sheet(data: Path, path: Path, count: int, start: int) -> None:
 
 
 def times(data: Path) -> None:
-    lines = [
-        line
-        for row in islice(held_out_rows(data / "news-segmented.jsonl.xz"), 400)
-        for line in as_typed(row["body"]).splitlines()
-    ]
-    print("   words  paragraphs  limit                seconds    CPU     MB")
-    for size in 1000, 10_000, 100_000:
-        own, left = [], size
-        while left > 0:
-            own.append(lines[len(own)])
-            left -= len(own[-1].split())
-        for gap, limit in ("\n", f"--max-words={size * 3 // 10}"), (" ", "--ratio=0.4"), ("\n", f"--max-chars={size}"):
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "in.txt").write_text(gap.join(own), encoding="utf-8")
-                command = [
-                    sys.executable,
-                    Path(__file__).resolve().parents[1] / "cli.py",
-                    "--per=document",
-                    limit,
-                    "-q",
-                ]
-                began = time.perf_counter()
-                _, failed, used = os.wait4(subprocess.Popen([*command, "in.txt", "-o", "out.txt"], cwd=folder).pid, 0)
-            if failed:
-                raise SystemExit("the command failed")
-            wall, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
-            print(
-                f"{size:8,}  {'one' if gap == ' ' else 'many':10}  {limit:20}{wall:8.2f}{cpu:7.2f}{used.ru_maxrss >> 10:7}"
-            )
+    rows = islice(held_out_rows(data / "news-segmented.jsonl.xz"), 400)
+    lines = [line for row in rows for line in as_typed(row["body"]).splitlines()]
+    ends = list(accumulate(len(line.split()) for line in lines))
+    table("words", "paragraphs", "limit", "seconds", "of CPU", "MB")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for size in 1000, 10_000, 100_000:
+            limits = f"--max-words={size * 3 // 10}", f"--ratio={RATIO}", f"--max-chars={size}"
+            for gap, limit in zip("\n \n", limits, strict=True):
+                write("in.txt", [gap.join(lines[: bisect(ends, size)])])
+                cost = command("--per=document", limit, "in.txt", "-o", "out.txt", "-q")
+                cells = f"{size:,}", "one" if gap == " " else "many", limit, *(f"{each:.1f}" for each in cost)
+                print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -120,6 +120,11 @@ class Task:
         return self.is_heading
 
     @property
+    def is_promised(self) -> np.ndarray:
+        """The pieces that stay whenever what they depend on does: the items of a list that says how many it has."""
+        return np.zeros(len(self.wholes), np.bool_)
+
+    @property
     def needs(self) -> Iterable[tuple[int, int]]:
         """Pairs of a piece and an earlier one that the layout makes it depend on."""
         return ()

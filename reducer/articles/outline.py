@@ -20,6 +20,9 @@ from reducer.text.wrapping import is_closed
 # split wrongly, and each word of one that the next points back at.
 _INTRODUCTION, _QUOTED, _POINTED_AT = 0.4, 2.0, 0.005
 _PHRASE = 7  # words with their marks: a quotation this short is a term, which may go as a whole
+# To lose a short lead is worse than to keep a caption, so its chance of being one is raised to this power.
+_DOUBT = 4
+_TELLS = re.compile(r" (?:vừa|đã|sẽ|đang|là|cho biết) ")
 _GOES_ON = re.compile(r"\W*[^\W\d]|\( ?\d")
 _CALLS_FOR_MORE = re.compile(r"[:?]\s*$")
 
@@ -53,9 +56,10 @@ def find_outline(
         return bounds.searchsorted(words, "right") - 1
 
     roles, is_last = Roles.bundled().chances(articles), np.diff(articles.texts, append=-1) != 0
-    is_credit = [bool(CREDIT.search(text)) or (last and text[-1] == ":") for text, last in zip(texts, is_last)]  # noqa: B905
-    # To lose a short lead is worse than to keep a caption, so a whole sentence gets the benefit of the doubt.
-    aside[own] = np.where(is_credit, 1, roles[ASIDE] ** np.where(list(map(is_closed, texts)), 4, 1) * ~is_marked[own])
+    leads_nowhere = is_last & (batch.words.shape[batch.bounds[articles.sentences + 1] - 1] == kinds.COLON)
+    is_credit = np.array([bool(CREDIT.search(text)) for text in texts], np.bool_) | leads_nowhere
+    doubt = np.where(list(map(_may_be_told, texts, [*texts[1:], ""])), _DOUBT, 1)
+    aside[own] = np.where(is_credit, 1, roles[ASIDE] ** doubt * ~is_marked[own])
     leaning[own] = np.where(articles.points_back, 1, roles[LEANS] / (roles[LEANS] + roles[STANDS] + 1e-9))
     opens[own] = articles.places == 0
     firmness[articles.words] = (
@@ -99,6 +103,11 @@ def find_parents(leant_on: np.ndarray, links: Iterable[tuple[int, int]]) -> np.n
                 parents[piece], earlier = earlier, parents[piece]
             piece = parents[piece]
     return np.array(parents, np.int64)
+
+
+def _may_be_told(text: str, following: str) -> bool:
+    """A caption has no tense, and is much shorter than the sentence under it."""
+    return is_closed(text) and (bool(_TELLS.search(text)) or len(following) < 1.4 * len(text))
 
 
 def _was_split(first: str, second: str) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from native.text import kinds
+from reducer.text.alphabet import is_line_break
 from reducer.text.analysis import Batch
 
 _LONGEST = 12  # sentences; one that runs on for more has lost its closing mark
@@ -10,21 +11,27 @@ _STRAIGHT, _SINGLE = "\"'", "'‘’"
 
 
 def find_quotations(batch: Batch) -> np.ndarray:
-    """[quotation, its first and last word]. A mark without a partner takes the rest of its sentence."""
-    shape, bounds, spans = batch.words.shape, batch.bounds, []
+    """[quotation, its first and last word]. One that is never closed ends with its paragraph."""
+    shape, bounds = batch.words.shape, batch.bounds
     marks = np.flatnonzero((shape == kinds.OPEN_QUOTE) | (shape == kinds.CLOSE_QUOTE))
     sentences = bounds.searchsorted(marks, "right") - 1
-    reach = np.maximum(sentences - _LONGEST, batch.text_sentences[batch.sentence_texts[sentences]])
+    texts = batch.sentence_texts[sentences]
+    earliests = bounds[np.maximum(sentences - _LONGEST, batch.text_sentences[texts])]
+    breaks = np.append(np.flatnonzero(is_line_break(batch.points)), len(batch.points))
+    line_ends = batch.words.start.searchsorted(breaks[breaks.searchsorted(batch.words.start[marks])])
+    latests = np.minimum(line_ends, bounds[(sentences + _LONGEST).clip(max=len(bounds) - 1)])
+    spans: list[list[int]] = []
     stacks: tuple[list[int], list[int]] = [], []
-    for mark, sentence, earliest in zip(marks.tolist(), sentences.tolist(), bounds[reach].tolist(), strict=True):
+    columns = marks, bounds[sentences], bounds[sentences + 1], earliests, latests
+    for mark, first, end, earliest, latest in np.array(columns).T.tolist():
         is_single = batch.joined[batch.words.start[mark]] in _SINGLE  # or an apostrophe
-        opened, first = stacks[is_single], int(bounds[sentence])
+        opened = stacks[is_single]
         pending = bool(opened) and spans[opened[-1]][0] >= (first if is_single else earliest)
-        if _opens(batch, mark, first, int(bounds[sentence + 1]), pending=pending):
+        if _opens(batch, mark, first, end, pending=pending):
             if pending and mark == first and not is_single:  # a further paragraph of the same speech
                 spans[opened[-1]][1] = mark
             opened.append(len(spans))
-            spans.append([mark, int(bounds[sentence + 1]) - 1])
+            spans.append([mark, (end if is_single else latest) - 1])
         elif pending:
             spans[opened.pop()][1] = mark
         else:

@@ -17,10 +17,12 @@ _AFTER_A_BARE_TITLE = (
     "chia sẻ|khẳng định|nhấn mạnh|tâm sự|giải thích|đề nghị|nhận định|thừa nhận|nêu|cảnh báo|kêu gọi|tiết lộ|"
     "tuyên bố|phân tích|yêu cầu|bày tỏ|đồng thời|hy vọng|khai|nhớ|muốn"
 )
+_NOT_ITSELF = "(?<!phần )(?<!chương )(?<!bài )(?<!bài viết )(?<!mục )"
 # Further into a sentence, these words mostly point at something in it.
 _OPENING = re.compile(
     rf"\W*(?:(?i:{_OPENERS})(?!\w)|(?:[^\s,]+,? ){{0,5}}?(?i:đó|họ|nó|hắn)\b"
-    rf"|(?:[^,]{{1,40}}, |Theo )?(?i:{TITLES})(?:,| (?:{_AFTER_A_BARE_TITLE})\b)|(?:[^\s,]+,? ){{1,13}}?(?:này|ấy)\b)"
+    rf"|(?:[^,]{{1,40}}, |Theo )?(?i:{TITLES})(?:,| (?:{_AFTER_A_BARE_TITLE})\b)"
+    rf"|(?:[^\s,]+,? ){{1,13}}?{_NOT_ITSELF}(?:này|ấy)\b)"
 )
 _ANYWHERE = re.compile(
     r"\b(?:(?:điều|việc|chuyện|vấn đề|con số|động thái|quyết định|tình trạng|thông tin) (?:này|đó|ấy)"

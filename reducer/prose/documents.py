@@ -1,5 +1,6 @@
 """What paragraphs and headings ask of one limit over a whole text."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -9,11 +10,13 @@ from reducer.prose.constraints import STAYS, MarkedTask
 from reducer.prose.paragraphs import BODY, HEADING
 from reducer.prose.spans import width
 from reducer.task import NO_LIMIT, rounded_up
+from reducer.text.composing import composed
 from reducer.text.runs import sum_runs
 
 # The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms.
 _HEADINGS_SHARE = 0.4
-_SECTION = 4.0  # the gain in the first sentence under a heading
+_SECTION = 10.0  # the gain in the first sentence under a heading
+_COUNTS = re.compile(r"(?i)\b(?:hai|ba|bốn|[2-5]) [^:,.]{1,40}:$")  # the items that follow
 
 
 class DocumentTask(MarkedTask):
@@ -53,16 +56,35 @@ class DocumentTask(MarkedTask):
 
     @property
     def needs(self) -> Iterable[tuple[int, int]]:
-        """An item needs the last sentence of what leads into its list. A guessed heading goes with its first."""
+        """An item needs what leads into its list, and a step the one before. A guessed heading goes with its text."""
         yield from ((piece + 1, piece) for piece in np.flatnonzero(self._is_guessed[:-1]).tolist())
-        above: list[tuple[int, int]] = []
-        starts = {*self.groups.tolist()}
+        for piece, lead_in, previous in self._items:
+            yield piece, lead_in
+            if self._markup.paragraphs[self._piece_runs[piece]].framing.lstrip()[:1].isdigit():
+                yield piece, previous
+
+    @property
+    def is_promised(self) -> np.ndarray:
+        promised = np.zeros(len(self.wholes), np.bool_)
+        for piece, lead_in, _ in self._items:
+            if lead_in >= 0 and self._piece_runs[piece] != self._piece_runs[piece - 1]:
+                promised[piece] = bool(_COUNTS.search(composed(self.batch.sentence(self.piece_sentences[lead_in]))))
+        return promised
+
+    @cached_property
+    def _items(self) -> list[tuple[int, int, int]]:
+        """Each piece of a list, the last one that leads into the list, and the first of the item before; or -1."""
+        above: list[tuple[int, int, int]] = []  # a depth, its last piece, and the first of that run
+        items, starts, runs = [], {*self.groups.tolist()}, self._piece_runs.tolist()
         for piece, depth in enumerate(self._depths.tolist()):
+            previous = -1
             while above and (above[-1][0] >= depth or piece in starts):
-                above.pop()
-            if above and above[-1][0] >= BODY:
-                yield piece, above[-1][1]
-            above.append((depth, piece))
+                level, _, first = above.pop()
+                previous = first if level == depth and piece not in starts else -1
+            if depth > BODY:
+                items.append((piece, above[-1][1] if above and above[-1][0] >= BODY else -1, previous))
+            above.append((depth, piece, previous if previous >= 0 and runs[previous] == runs[piece] else piece))
+        return items
 
     @cached_property
     def gains(self) -> np.ndarray:

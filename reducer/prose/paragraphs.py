@@ -18,6 +18,7 @@ _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*")
 _ENDS_BLANK = re.compile(r"(?:\n[ \t>]*\r?\n|\r\r)\Z")
 _UNDERLINE = re.compile(r"[ \t]*(?:=+|-{2,})[ \t]*(?:\r\n?|\n|\Z)")
+_ALERT = re.compile(r"> ?\[!\w+\][ \t]*\r?\n\Z")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _MEDIA = re.compile(r"!\[|<(?:img|video|audio|iframe|input|button|svg)\b", re.IGNORECASE)
 _ELEMENT = re.compile(r"<(p|li|h[1-6]|div|blockquote|dd)\b[^<>]*>([^<>]*)\Z", re.IGNORECASE)
@@ -43,7 +44,7 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         before, end = source[start or reached : run.start].lstrip("\ufeff"), line_end.end()
         alone = (start or not number) and (line_end[0] or number == len(runs) - 1) and "|" not in before
         underline = _UNDERLINE.match(source, end, ahead)
-        is_heading = before.lstrip().startswith("#") or underline
+        is_heading = before.lstrip().startswith("#") or bool(underline)
         is_guessed = (
             guesses and not (is_heading or before.strip().startswith(_BULLETS)) and _heads(runs, closed, number)
         )
@@ -53,6 +54,8 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         if not alone or before.startswith("[^") or _MEDIA.search(source, start, end):
             yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker, is_guessed)
         else:
+            if (alert := _ALERT.search(source, reached, start)) and not source.startswith(">", end):
+                before = source[alert.start() : run.start]
             framing = before + source[run.end : _blank_end(source, end)]
             yield Paragraph(run, depth, (run.start - len(before), end), _TAG.sub("", framing), is_guessed)
 

@@ -196,7 +196,7 @@ def _written(
 
 
 def _without_emptied_lines(prose: Prose, cells: list[str]) -> Prose:
-    """Of the line breaks that one cut takes from a wrapped paragraph, one stays, in place of the space that the cut leaves."""
+    """Of the line breaks in one cut from a wrapped paragraph, one stays, in place of the space that it leaves."""
     kept, spans, gaps = [place for place, cell in enumerate(cells) if cell], [], set()
     for place, span in prose.spans:
         if span.kind == Kind.BREAK and not any(cells[place : place + 1]):

@@ -50,6 +50,8 @@ def find_stakes(task: Task, offered: np.ndarray) -> Stakes:
     before = np.where(follows & (outline.leaning == 1), outline.before[outline.before], outline.before)
     risk = np.where((follows & (outline.leaning < 1)) | is_heading | (before < 0), 0, outline.leaning)
     risk[leads] = 0
+    promised = task.is_promised
+    risk[promised] = 0
     bound = (risk > leaning) | (outline.tied & ~is_heading)
     parents = find_parents(np.where(bound, before, -1), [*outline.links, *task.needs])
     is_settled = is_heading & (task.gains != 0)  # it stays or goes by the layout alone
@@ -65,7 +67,7 @@ def find_stakes(task: Task, offered: np.ndarray) -> Stakes:
     needed[leads] |= task.budget.per == "document" and task.budget.ratio is not None  # which may be passed
     gains[parents[needed & (parents >= 0)]] += _POINTED_AT
     gains[needed], parents[needed] = _NEEDED, -1
-    tied = (outline.tied | follows) & (parents == np.arange(len(parents)) - 1) & (parents >= 0)
+    tied = (promised | ((outline.tied | follows) & (parents == np.arange(len(parents)) - 1))) & (parents >= 0)
     return Stakes(hazard, _WORD + room / words.repeat(counts) + top * is_top, gains, parents, tied, needed)
 
 

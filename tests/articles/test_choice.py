@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -40,9 +41,7 @@ def test_an_article_keeps_its_order_and_what_is_pointed_at(cut, article, section
 
     blocks = result.text.removesuffix("\n").split("\n\n")
     assert all(block and "\n" not in block for block in blocks)
-    assert blocks[-1] not in sections and not any(
-        {*pair} <= {*sections} for pair in zip(blocks[1:], blocks[2:], strict=False)
-    )
+    assert blocks[-1] not in sections and not any({*pair} <= {*sections} for pair in pairwise(blocks[1:]))
 
 
 @pytest.mark.parametrize("marks", [('"', '"'), ('" ', ' "'), ("“", "”"), ("“", ' "'), ('" ', "”")])
@@ -135,3 +134,24 @@ def test_html_loses_whole_elements(cut, sections):
 def test_the_command_gives_one_limit_to_a_file(reduce, article, tmp_path):
     (tmp_path / "in.txt").write_text(article, encoding="utf-8")
     assert 100 <= len(reduce("--per", "document", "--max-words", "120", "in.txt").stdout.split()) <= 120
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_steps_go_from_the_bottom_and_a_counted_list_stays_whole(cut, format):
+    steps = (
+        "Người lái xe nộp hồ sơ ở xã.",
+        "Cán bộ kiểm tra giấy tờ.",
+        "Tỉnh Hà Tân cấp thẻ qua cầu Bến Lở trên sông Mây.",
+    )
+    numbered = "".join(f"{number}. {step}\n" for number, step in enumerate(steps, 1))
+    counted = "".join(f"- {line}\n" for line in MORE.splitlines())
+    source = f"{LEAD}\n\n{numbered}\nTỉnh xây cầu vì hai lý do:\n\n{counted}"
+    for limit in range(20, 105, 4):
+        text = cut(source, format=format, max_words=limit).text
+        assert "123".startswith("".join(re.findall(r"(?m)^(\d)\. ", text)))
+        assert text.count("\n- ") == 2 * ("lý do:" in text)
+
+
+def test_an_alert_goes_with_its_text(cut):
+    source = f"{LEAD}\n\n> [!TIP]\n> Tuy nhiên, xe tải nặng chưa được phép đi qua cây cầu này vào ban đêm.\n"
+    assert cut(source, format="markdown", max_words=20).text == f"{LEAD}\n"
