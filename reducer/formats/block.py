@@ -9,6 +9,7 @@ from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 from lm.errors import InputError
+from reducer.formats.sources import Source
 
 # Told of each bad record, by file, line and cause. If it returns, the record is left out.
 Reject = Callable[[str], None]
@@ -61,6 +62,7 @@ class Block(ABC):
     """Some consecutive records of one source. It can be pickled, so that a worker parses and writes it."""
 
     size: int  # in characters
+    source: Source | None = field(default=None, kw_only=True)  # in a job, with the format that it turned out to have
 
     @abstractmethod
     def parse(self, reject: Reject) -> Parsed: ...
@@ -69,8 +71,8 @@ class Block(ABC):
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""
 
-    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> str:
-        """The records with more cells. JSON Lines are also the draft of a workbook or a Parquet file."""
+    def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
+        """The records with more cells, as text; or a draft for one of the WRITERS, which may be bytes."""
         return self.as_jsonl(parsed, rows_of(columns))
 
     def formats(self, parsed: Parsed) -> list[str]:
