@@ -19,12 +19,15 @@ from reducer.text.wrapping import is_closed
 # The hazards of cutting a name that later sentences shorten, each word of a quotation or of a sentence that was
 # split wrongly, and each word of one that the next points back at.
 _INTRODUCTION, _QUOTED, _POINTED_AT = 0.4, 2.0, 0.005
+_DATE, _OPENING = 0.08, 4  # of cutting a number from a later sentence's first words, which moves it in time
 _PHRASE = 7  # words with their marks: a quotation this short is a term, which may go as a whole
 # To lose a short lead is worse than to keep a caption, so its chance of being one is raised to this power.
 _DOUBT = 4
 _TELLS = re.compile(r" (?:vừa|đã|sẽ|đang|là|cho biết) ")
 _GOES_ON = re.compile(r"\W*[^\W\d]|\( ?\d")
-_CALLS_FOR_MORE = re.compile(r"[:?]\s*$")
+_CALLS_FOR_MORE = re.compile(
+    r"[:?]$|như sau\b|(?:sau|dưới) đây\W*$|(?:thành|có|gồm) (?:hai|ba|bốn|[2-5])(?: \w+){1,2} ?\.$"
+)
 
 
 class Outline(NamedTuple):
@@ -62,13 +65,13 @@ def find_outline(
     aside[own] = np.where(is_credit, 1, roles[ASIDE] ** doubt * ~is_marked[own])
     leaning[own] = np.where(articles.points_back, 1, roles[LEANS] / (roles[LEANS] + roles[STANDS] + 1e-9))
     opens[own] = articles.places == 0
-    firmness[articles.words] = (
-        _POINTED_AT * np.roll(articles.points_back & (articles.places > 0), -1)[articles.sentence]
-    )
+    is_pointed_at = np.roll(articles.points_back & (articles.places > 0), -1)
+    firmness[articles.words] = _POINTED_AT * is_pointed_at[articles.sentence]
 
     split = own[1:][np.array(list(map(_was_split, texts, texts[1:])), np.bool_) & ~is_last[:-1]]
     split = split[~is_marked[split]]
     tied[own[1:]] = [bool(_CALLS_FOR_MORE.search(text)) for text in texts[:-1]]
+    tied[own[1:]] |= np.array([text[-1] in ",;" for text in texts[:-1]], np.bool_) & ~is_marked[own[1:]]
     tied &= aside < 0.5
     tied[split], aside[split] = True, aside[split - 1]
     firmness[indices_of_runs(bounds[split - 1], bounds[split + 1] - bounds[split - 1])] = _QUOTED
@@ -82,8 +85,10 @@ def find_outline(
 
     substance[own] = find_freshness(articles, aside[own] > 0.5)
     worth[articles.words] = Worth.bundled().of(articles, roles)
-    short, full = (articles.words[each] for each in _find_short_names(articles))
+    short, full = (articles.words[each] for each in _find_short_names(articles, aside[own] > 0.5))
     firmness[full] = _INTRODUCTION
+    is_date = (batch.words.shape[articles.words] == kinds.NUMBER) & (articles.word_places < _OPENING)
+    firmness[articles.words[is_date & (articles.places[articles.sentence] > 0)]] += _DATE
 
     # The story runs past its asides and repeats.
     places, starts = np.arange(count), groups[:-1].repeat(np.diff(groups))
@@ -116,7 +121,7 @@ def _was_split(first: str, second: str) -> bool:
     return bool(start and not start[0][-1].isupper() and not first[0].islower())
 
 
-def _find_short_names(articles: Articles) -> tuple[np.ndarray, np.ndarray]:
+def _find_short_names(articles: Articles, is_aside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each word that stands for a name given before, and the last word of that. Both index `articles.words`."""
     batch, words, sentence, is_name = articles.batch, articles.words, articles.sentence, articles.is_name
     goes_on = is_name & np.roll(is_name, 1) & (articles.word_places > 0) & (np.diff(words, prepend=-2) == 1)
@@ -125,6 +130,10 @@ def _find_short_names(articles: Articles) -> tuple[np.ndarray, np.ndarray]:
     in_full = goes_on[ends] | (articles.syllables[ends] > 1 + titled)
     in_full |= (batch.words.shape[words[ends] - 1] == kinds.OPEN) & (words[ends] > 0)
     kind, firsts = number_kinds(batch.last_keys[words[ends]], articles.article[ends])
-    first = firsts[kind]
+    # A caption is needed only if the story does not give the name itself.
+    told = np.flatnonzero(~is_aside[sentence[ends]])[::-1]
+    in_story = firsts.copy()
+    in_story[kind[told]] = told
+    first = np.where(in_full[in_story], in_story, firsts)[kind]
     short = ~in_full & (titled | in_full[first]) & (sentence[ends[first]] < sentence[ends])
     return ends[short], ends[first[short]]

@@ -13,7 +13,8 @@ from reducer.task import NO_LIMIT, rounded_up
 from reducer.text.composing import composed
 from reducer.text.runs import sum_runs
 
-# The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms.
+# The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms
+# or under a ratio.
 _HEADINGS_SHARE = 0.4
 _SECTION = 10.0  # the gain in the first sentence under a heading
 _COUNTS = re.compile(r"(?i)\b(?:hai|ba|bốn|[2-5]) [^:,.]{1,40}:$")  # the items that follow
@@ -92,7 +93,7 @@ class DocumentTask(MarkedTask):
         sizes, room = (self.wholes + self.tolls) * is_heading, _HEADINGS_SHARE * self.limits
         opens = np.isin(np.arange(len(sizes)), self.groups)
         stays = is_heading & (sum_runs(sizes, self.groups) <= room).repeat(counts)
-        stays |= is_heading & opens & (sizes <= room.repeat(counts))
+        stays |= is_heading & opens & ((sizes <= room.repeat(counts)) | (self.budget.ratio is not None))
         sections = np.roll(stays, 1) & ~opens & ~self.is_heading
         return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * sections)
 

@@ -12,6 +12,7 @@ from reducer.text.wrapping import is_closed
 
 HEADING, BODY, ITEM = range(3)
 _TITLE_WORDS, _HEADING_WORDS = 25, 14
+_UNDER_A_TITLE = 5  # lines before the story starts
 _BULLETS = ("-", "+", "*", "•")
 _ASKS = re.compile(r"[^.?!]{1,90}[?!]")  # as a title may
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
@@ -61,9 +62,9 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
 
 
 def _heads(runs: Sequence[Prose], closed: list[bool], number: int) -> bool:
-    """A title may have another line under it. Further down, such lines in a row are captions or links."""
+    """A title may have other lines under it. Further down, such lines in a row are captions or links."""
     is_open = not closed[number] or (not number and _ASKS.fullmatch(runs[0].text))
-    if not is_open or not any(closed[number + 1 : number + (2 if number else 3)]):
+    if not is_open or not any(closed[number + 1 : number + (2 if number else _UNDER_A_TITLE + 2)]):
         return False
     text, below = (composed(run.text) for run in runs[number : number + 2])
     if CREDIT.search(text) or CREDIT.match(below) or text[0].islower() or text.rstrip().endswith(","):

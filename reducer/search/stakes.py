@@ -22,7 +22,7 @@ _ROOM = (0.0, 50.0)  # the gain in using all of it
 _FIRST = (2.5, 100.0)
 _GAP = (0.0, 30.0)  # the cost of one before a piece that surely leans
 _SENTENCE = 0.5  # the cost of one more piece
-_POINTED_AT, _NEEDED = 20.0, 1e6  # the gains in what a required piece points to, and in that piece
+_POINTED_AT, _NEEDED = 200.0, 1e6  # the gains in what a required piece points to, and in that piece
 _IN_A_LINE = 10.0  # under a ratio, which a line that loses a sentence would miss by much
 
 
@@ -49,9 +49,8 @@ def find_stakes(task: Task, offered: np.ndarray) -> Stakes:
     follows = np.roll(is_heading, 1) & (outline.before >= 0)
     before = np.where(follows & (outline.leaning == 1), outline.before[outline.before], outline.before)
     risk = np.where((follows & (outline.leaning < 1)) | is_heading | (before < 0), 0, outline.leaning)
-    risk[leads] = 0
     promised = task.is_promised
-    risk[promised] = 0
+    risk[leads] = risk[promised] = 0
     bound = (risk > leaning) | (outline.tied & ~is_heading)
     parents = find_parents(np.where(bound, before, -1), [*outline.links, *task.needs])
     is_settled = is_heading & (task.gains != 0)  # it stays or goes by the layout alone
