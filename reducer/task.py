@@ -102,7 +102,7 @@ class Task:
         native = ~self.is_left
         if self.budget.ratio is not None:
             return native & (self.ratios < 1)
-        return native & (sum_runs(self.wholes, self.groups) > self.limits).repeat(np.diff(self.groups))
+        return native & (sum_runs(self.wholes + self.tolls, self.groups) > self.limits).repeat(np.diff(self.groups))
 
     @property
     def outline(self) -> Outline:

@@ -27,7 +27,7 @@ _OPENING = re.compile(
 _ANYWHERE = re.compile(
     r"\b(?:(?:điều|việc|chuyện|vấn đề|con số|động thái|quyết định|tình trạng|thông tin) (?:này|đó|ấy)"
     r"|(?:nói|nêu|kể|như) trên|(?:số tiền|hành vi|sự việc|vụ việc|địa chỉ|địa điểm|nội dung) trên|cùng ngày"
-    r"|trên(?= ?[,.]| (?:được|đã|sẽ|là|cũng|đều|không|cho|do|của|bị)\b))\b"
+    r"|(?:tại|ở|nơi) đây|trên(?= ?[,.]| (?:được|đã|sẽ|là|cũng|đều|không|cho|do|của|bị)\b))\b"
 )
 
 

@@ -103,7 +103,7 @@ class DocumentTask(MarkedTask):
         framings = [each.framing for each in self._markup.paragraphs]
         if self.budget.max_chars is None:
             return np.array([len(text.split()) for text in framings], np.int64)
-        return np.array([max(width(text) - 1, 0) for text in framings], np.int64)
+        return np.array([width(text) - ("\n" in text or "\r" in text) for text in framings], np.int64)
 
     @cached_property
     def _gaps(self) -> np.ndarray:

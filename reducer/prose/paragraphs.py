@@ -13,7 +13,7 @@ from reducer.text.wrapping import is_closed
 HEADING, BODY, ITEM = range(3)
 _TITLE_WORDS, _HEADING_WORDS = 25, 14
 _UNDER_A_TITLE = 5  # lines before the story starts
-_BULLETS = ("-", "+", "*", "•")
+_BULLETS = ("-", "+", "*", "•", ">")
 _ASKS = re.compile(r"[^.?!]{1,90}[?!]")  # as a title may
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*")

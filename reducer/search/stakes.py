@@ -17,6 +17,7 @@ _WORDS, _RATIOS = (60, 140), (0.1, 0.3)
 _HAZARD = (12.0, 160.0)  # the cost of a unit
 _LEANING = (0.9, 0.4)  # a piece that is more likely than this to lean on the one before stays only with it
 _ASIDE = (0.1, 0.4)  # the hazard of keeping one
+_IN_THE_WAY = 0.25  # what is left of that where the story depends on it
 _WORD, _AT_THE_TOP = 0.05, (0.0, 0.25)  # any word is worth a little
 _ROOM = (0.0, 50.0)  # the gain in using all of it
 _FIRST = (2.5, 100.0)
@@ -58,6 +59,7 @@ def find_stakes(task: Task, offered: np.ndarray) -> Stakes:
 
     is_top = _at_the_top(task, outline.opens | (is_heading & ~np.roll(is_heading, 1)))
     gaps = gap * risk * ~bound
+    aside[parents[(parents >= 0) & (outline.aside < 0.5)]] *= _IN_THE_WAY
     gains = task.gains - gaps - hazard * aside * outline.aside * ~is_heading - _SENTENCE
     np.add.at(gains, before, gaps * is_top)  # there the piece before it closes the gap
     gains[leads] += first[leads]

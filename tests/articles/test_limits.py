@@ -56,6 +56,14 @@ def test_a_text_that_fits_is_unchanged(cut, sentences, form):
         assert cut(text, format=format, **length).text == text
 
 
+@pytest.mark.parametrize("marker", ["- ", "1. ", "Bến Lở: "])
+def test_markers_count_when_the_prose_alone_would_fit(cut, sections, marker):
+    text = "\n".join(marker + own[0] for own in sections.values())
+    for short in 1, 2, 3:
+        assert len(cut(text, max_words=len(text.split()) - short).text.split()) <= len(text.split()) - short
+        assert len(cut(text, max_chars=len(text) - short).text) <= len(text) - short
+
+
 @pytest.mark.parametrize("text", ["", "\n\n", "   ", "...", '"', "# \n", "```\nx = 1\n```\n"])
 @pytest.mark.parametrize("format", ["text", "markdown"])
 def test_a_text_without_prose_is_unchanged(cut, text, format):
