@@ -26,7 +26,7 @@ from reducer.result import Result
 from reducer.task import Task
 from reducer.text.analysis import analyse
 from reducer.text.rebuilding import Selection, build_results
-from reducer.text.wrapping import WRAPPED
+from reducer.text.wrapping import BREAK, WRAPPED
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
@@ -186,7 +186,7 @@ def _written(
             changes.append((*block, "" if marked.format == STYLED else None))
             continue
         if marked.paragraphs and marked.format != STYLED:
-            prose = _without_emptied_lines(prose, own)
+            prose = _without_emptied_lines(source, prose, own)
         woven = weave(source, prose, own)
         if marked.format == "markdown":
             woven = escaped(woven, source[prose.start : prose.end])
@@ -195,11 +195,11 @@ def _written(
     return rewritten(source, changes), marks
 
 
-def _without_emptied_lines(prose: Prose, cells: list[str]) -> Prose:
+def _without_emptied_lines(source: str, prose: Prose, cells: list[str]) -> Prose:
     """Of the line breaks in one cut from a wrapped paragraph, one stays, in place of the space that it leaves."""
     kept, spans, gaps = [place for place, cell in enumerate(cells) if cell], [], set()
     for place, span in prose.spans:
-        if span.kind == Kind.BREAK and not any(cells[place : place + 1]):
+        if span.kind == Kind.BREAK and not any(cells[place : place + 1]) and BREAK.search(source, span.start, span.end):
             if (gap := bisect_left(kept, place)) in gaps or gap in (0, len(kept)) or len(cells[kept[gap]]) < 2:
                 continue
             gaps.add(gap)
