@@ -9,6 +9,8 @@ from pathlib import Path
 
 from lm.model import LanguageModel
 from lm.training.trainer import train
+from reducer.articles.roles import BUNDLED_ROLES
+from reducer.articles.worth import BUNDLED_WORTH
 from reducer.model.devices import DEVICES
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import (
@@ -31,7 +33,9 @@ from reducer.topics.training import count_topics
 from reducer.training import sources
 from reducer.training.distilling import distil, read_scores, score_corpus
 from reducer.training.examples import OWN_STYLE, Example
+from reducer.training.leads import learn_worth
 from reducer.training.loop import torch_device
+from reducer.training.roles import learn_roles
 from reducer.training.rounding import to_arrays
 from reducer.training.sources import located, rows, training_rows
 from reducer.training.student import new_student
@@ -121,6 +125,10 @@ def rebuild(data: Path, work: Path, trial: bool = False, device: str = "auto") -
     replace(small, tuning=tuned(Viterbi(small, *others), set_aside, for_small, data)).save(bundle / BUNDLED_MODEL.name)
     tuning = tuned(Viterbi(large, *others, device), set_aside, for_large, data)
     large._replace(tuning=tuning).save(bundle / BUNDLED_LARGE.name)
+
+    roles, articles = learn_roles(data), islice(training_rows(data / "news-segmented.jsonl.xz"), 0, None, every)
+    roles.save(bundle / BUNDLED_ROLES.name)
+    learn_worth(articles, roles).save(bundle / BUNDLED_WORTH.name)
 
 
 if __name__ == "__main__":

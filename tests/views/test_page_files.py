@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import textwrap
 from pathlib import Path
 
 import docx
@@ -148,7 +149,7 @@ def test_without_edits_the_download_is_what_the_command_writes(open_page, downlo
 @pytest.mark.parametrize("per", ["sentence", "document"])
 @pytest.mark.parametrize(("name", "format"), [("a.md", "markdown"), ("a.html", "html"), ("a.txt", "text")])
 def test_any_choice_of_words_is_written_as_python_writes_it(open_page, name, format, per):
-    text = "\n\n".join(LINES) if format == "text" else FILES[name]
+    text = "\n\n".join([textwrap.fill(f"{LINES[0]} " * 4, 60), *LINES]) if format == "text" else FILES[name]
     Path(name).write_text(text if format != "text" or per == "document" else json.dumps({"text": text}), "utf-8")
     page = open_page(name, "--per", per, *["--input-format", "jsonl"] * (format == "text" and per != "document"))
     reading, chance = Reading([text], [format], per=per), np.random.default_rng(1)

@@ -53,6 +53,16 @@ function weave(run, text, cells) {
   return { pieces: [...pieces, ...takeMarks().flat(), ...breaks.filter((span) => span.kind === BREAK)], staying };
 }
 
+/** Of the line breaks in one cut from a wrapped paragraph, one stays, in place of the space that it leaves. */
+function withoutEmptiedLines(run, cells) {
+  const [kept, gaps] = [range(0, cells.length).filter((place) => cells[place]), new Set([0])];
+  return run.spans.filter(({ kind, place, raw }) => {
+    if (kind !== BREAK || cells[place] || !/[\r\n]/.test(raw)) return true;
+    const gap = bisect(kept, place);
+    return !gaps.has(gap) && /^ ./su.test(cells[kept[gap]] ?? "") && gaps.add(gap);
+  });
+}
+
 /** An entity that now opens its sentence becomes the capital's. */
 function recased(span, letter) {
   const { kind, raw, shown } = span;
