@@ -114,8 +114,14 @@ class DocumentTask(MarkedTask):
 
     @cached_property
     def tolls(self) -> np.ndarray:
-        """Any of a paragraph's sentences may be the only one that stays."""
-        return (self._framings[self._piece_runs] + self._gaps.clip(0)) * (self.budget.ratio is None)
+        """Any of a paragraph's sentences may be the only one that stays, with the blank lines of one that goes."""
+        tolls = self._framings[self._piece_runs] + self._gaps.clip(0)
+        if self.budget.max_chars is not None:
+            blanks = np.array([len(each.framing.partition("\n")[2]) for each in self._markup.paragraphs], np.int64)
+            blanks, counts = blanks[self._piece_runs], np.diff(self.groups)
+            widest = np.maximum.reduceat(np.append(blanks, 0), self.groups[:-1])
+            tolls += widest.repeat(counts) - blanks
+        return tolls * (self.budget.ratio is None)
 
     @cached_property
     def limits(self) -> np.ndarray:

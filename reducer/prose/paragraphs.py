@@ -44,7 +44,8 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         assert line_end
         before, end = source[start or reached : run.start].lstrip("\ufeff"), line_end.end()
         alone = (start or not number) and (line_end[0] or number == len(runs) - 1) and "|" not in before
-        underline = _UNDERLINE.match(source, end, ahead)
+        underline = _UNDERLINE.match(source, end)
+        underline = underline if underline and underline.end() <= ahead else None
         is_heading = before.lstrip().startswith("#") or bool(underline)
         is_guessed = (
             guesses and not (is_heading or before.strip().startswith(_BULLETS)) and _heads(runs, closed, number)
@@ -52,12 +53,13 @@ def _lines(source: str, runs: Sequence[Prose], *, marks_headings: bool) -> Itera
         is_heading = is_heading or is_guessed
         end = underline.end() if underline else end
         depth = HEADING if is_heading else ITEM + len(before) - len(before.lstrip()) if before.strip(" \t>") else BODY
+        spaces = run.text[len(run.text.rstrip()) :]
         if not alone or before.startswith("[^") or _MEDIA.search(source, start, end):
-            yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker, is_guessed)
+            yield Paragraph(run, HEADING if is_heading and alone else BODY, None, run.marker + spaces, is_guessed)
         else:
             if (alert := _ALERT.search(source, reached, start)) and not source.startswith(">", end):
                 before = source[alert.start() : run.start]
-            framing = before + source[run.end : _blank_end(source, end)]
+            framing = before + spaces + source[run.end : _blank_end(source, end)]
             yield Paragraph(run, depth, (run.start - len(before), end), _TAG.sub("", framing), is_guessed)
 
 
@@ -130,6 +132,16 @@ def find_paragraphs(source: str, format: str, runs: Sequence[Prose]) -> list[Par
         or (each.block and not (format == "html" and each.prose.is_label))
         or is_closed(each.prose.text)
     ]
+
+
+def outside(source: str, paragraphs: Sequence[Paragraph]) -> str:
+    """What is in no paragraph or its framing, and a character for the line break that parts it from the last."""
+    pieces, reached = [], 0
+    for each in paragraphs:
+        start, end = each.block or (each.prose.start, each.prose.end)
+        pieces.append(source[reached:start])
+        reached = _blank_end(source, end) if each.block else end
+    return "".join(pieces) + f"\n{source[reached:]}".rstrip()
 
 
 def rewritten(source: str, changes: Iterable[tuple[int, int, str | None]]) -> str:

@@ -16,7 +16,7 @@ from reducer.prose.constraints import MarkedTask, Markup
 from reducer.prose.documents import DocumentTask
 from reducer.prose.markdown import escaped
 from reducer.prose.offsets import Offsets
-from reducer.prose.paragraphs import Paragraph, find_paragraphs, rewritten
+from reducer.prose.paragraphs import Paragraph, find_paragraphs, outside, rewritten
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
 from reducer.prose.spans import Kind, Prose
@@ -169,8 +169,7 @@ def _needs_weaving(marked: _Marked) -> bool:
 def _rest(marked: _Marked) -> str:
     """What always stays of a plain text."""
     if marked.paragraphs:
-        spans = [each.block or (each.prose.start, each.prose.end) for each in marked.paragraphs]
-        return rewritten(marked.source, [(*span, None) for span in spans]).strip()
+        return outside(marked.source, marked.paragraphs)
     return rewritten(marked.source, [(prose.start, prose.end, "") for prose in marked.found])
 
 

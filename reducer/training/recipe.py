@@ -37,12 +37,11 @@ from reducer.training.leads import learn_worth
 from reducer.training.loop import torch_device
 from reducer.training.roles import learn_roles
 from reducer.training.rounding import to_arrays
-from reducer.training.sources import located, rows, training_rows
+from reducer.training.sources import LABELS, located, rows, training_rows
 from reducer.training.student import new_student
 from reducer.training.teacher import Teacher, teach
 from reducer.training.tuning import fit_calibration, fit_rewards, fit_terms
 
-LABELS = Path(__file__).parents[2] / "labels"
 _PRUNE = [8, 8, 14]
 _NEWS_SENTENCES, _TRAP_COPIES, _STUDENT_EPOCHS = 70_000, 4, 36
 _TRIAL = 100

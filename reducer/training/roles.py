@@ -16,9 +16,8 @@ from reducer.articles.roles import BUNDLED_ROLES, SLOTS, Roles, measures
 from reducer.text.analysis import analyse
 from reducer.text.tables import pack_words
 from reducer.training.leads import as_typed
-from reducer.training.sources import rows, training_rows
+from reducer.training.sources import LABELS, rows, training_rows
 
-LABELS = Path(__file__).parents[2] / "labels" / "roles.jsonl"
 _WORDS, _EVERY = 1500, 4
 _CUE = 0.3  # a word is trusted less than a measure
 
@@ -66,7 +65,7 @@ def design(data: Path, labels: Path) -> tuple[np.ndarray, sparse.csr_matrix, np.
     return words, features[roles >= 0], roles[roles >= 0], some.texts[roles >= 0], free
 
 
-def learn_roles(data: Path, labels: Path = LABELS) -> Roles:
+def learn_roles(data: Path, labels: Path = LABELS / "roles.jsonl") -> Roles:
     words, features, roles, _, free = design(data, labels)
     fitted = LogisticRegression(C=0.7, fit_intercept=False, max_iter=1000).fit(features, roles).coef_.T
     of_cues, of_free, of_measures = np.split(fitted, np.cumsum(free.shape))

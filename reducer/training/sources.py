@@ -28,6 +28,7 @@ from reducer.training.examples import (
     parse_marked,
 )
 
+LABELS = Path(__file__).parents[2] / "labels"
 # Every twentieth article or spoken line is never trained on, and neither is every fourth cluster of VCC.
 _HELD_OUT_ROWS = 20
 _HELD_OUT_CLUSTERS = 4

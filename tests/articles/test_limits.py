@@ -39,6 +39,18 @@ def test_a_hard_limit_holds_on_what_is_written(cut, sentences, form, paragraphs)
         assert len(shown(cut(text, format=format, max_chars=5 * words).text).strip()) <= 5 * words
 
 
+def test_a_limit_in_characters_is_exact_whatever_lies_between_the_lines(cut, sentences):
+    chance, short = random.Random(0), [each for each in sentences if len(each) < 90]
+    for _ in range(150):
+        lines = [chance.choice(chance.choice([short, short, ["```\nx\n```", "1."]])) for _ in range(4)]
+        text = (
+            "".join([line + chance.choice(["\n", "\n\n", " \n", "\r\n", "\n--- Tin nhanh.\n"]) for line in lines])
+            + short[0]
+        )
+        assert cut(text, max_chars=len(text)).text == text
+        assert len(cut(text, max_chars=(limit := len(text) - chance.choice([1, 2, 40]))).text) <= limit
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_the_room_is_used(cut, sentences, form):
     text, format = document(sentences, form, 60, seed=1)
