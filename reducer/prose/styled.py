@@ -17,6 +17,7 @@ LINE_BREAK = "\u2028"  # inside a paragraph; "\n" ends one
 _LETTER = r"[\w\u0300-\u036f]"
 # A link's first letter is left outside its span, so that it can become a capital. Its word still binds the two.
 _LINK = re.compile(rf"(?:\w[\u0300-\u036f]*(?=\w))?(\w(?:.*{_LETTER})?)")
+_BRACKETED = re.compile(r"[(\[]\w.*[)\]]")
 _ANCHOR = re.compile(rf"{_LETTER}|[.?!…]")  # other punctuation may be tidied away, so nothing can hold on to it
 _ANCHOR_WITHIN = 20  # characters
 _LINE = re.compile(rf"(?<![^{LINE_BREAK}])[^{LINE_BREAK}]*\S")
@@ -24,10 +25,11 @@ _RUNS_ON = re.compile(rf"(?<=\S) *{LINE_BREAK} *(?=\w)")
 
 
 class Role(Enum):
-    HELD = auto()  # never changed: a field, or somebody's tracked insertion
+    HELD = auto()  # never changed: a form's value, or somebody's tracked insertion
     OBJECT = auto()  # a word that cannot be read, such as an equation
     NOTE = auto()  # a footnote's mark, which has no text
     LINK = auto()
+    FIELD = auto()  # a citation or a cross-reference
     CODE = auto()
     RAISED = auto()
 
@@ -52,7 +54,7 @@ class Passage(NamedTuple):
         """A stretch of the text without the paragraph's end, unless it has something that no cut may take."""
         first = bisect_left(self.parts, start - self.start, key=lambda part: part.end)
         last = bisect_left(self.parts, end - self.start + (end >= self.end), key=lambda part: part.start)
-        stays = any(part.role in (Role.HELD, Role.OBJECT, Role.NOTE) for part in self.parts[first:last])
+        stays = any(part.role in (Role.HELD, Role.OBJECT) for part in self.parts[first:last])
         return None if stays else (start, min(end, self.end))
 
 
@@ -106,9 +108,13 @@ def _spans(text: str, part: Part) -> Iterator[Span]:
     if role == Role.LINK:
         if words := _LINK.search(text, start, end):
             yield Span(Kind.ATOMIC, *words.span(1), as_words(words[1]))
-    elif role == Role.CODE:
+    elif role in (Role.CODE, Role.FIELD):
         if first < last:
-            yield Span(Kind.ATOMIC, first, last, as_name(text[first:last]))
+            is_aside = role == Role.FIELD and _BRACKETED.fullmatch(own)
+            yield Span(Kind.ATOMIC, first, last, f"({as_name(own[1:-1])})" if is_aside else as_name(own.strip()))
+    elif role == Role.NOTE:
+        if (place := anchor(text, start)) is not None:
+            yield _verbatim(text, Kind.ATOMIC, place, place + 1)
     elif role == Role.RAISED:  # after punctuation, a note's number that was typed
         if first < last and text[start - 1 : start] in tuple(".,;:!?)”"):
             yield Span(Kind.ATOMIC, start, last, unread=text[start:last])
@@ -118,18 +124,15 @@ def _spans(text: str, part: Part) -> Iterator[Span]:
         if first < last:
             yield _verbatim(text, Kind.FIXED, first, last)
         # No cut may take its own spaces, or ask it for a capital, so there its neighbours stay too.
-        if not own or own[0].isspace() or own[0].islower():
-            yield from _anchor(text, start, -1)
-        if role != Role.NOTE and (not own or own[-1].isspace()):
-            yield from _anchor(text, end - 1, 1)
+        before = anchor(text, start) if not own or own[0].isspace() or own[0].islower() else None
+        after = anchor(text, end - 1, 1) if not own or own[-1].isspace() else None
+        yield from (_verbatim(text, Kind.FIXED, place, place + 1) for place in (before, after) if place is not None)
 
 
-def _anchor(text: str, at: int, step: int) -> list[Span]:
-    """What keeps the nearest word or stop on one side of a place."""
-    for place in range(at + step, min(max(at + step * _ANCHOR_WITHIN, -1), len(text)), step):
-        if _ANCHOR.match(text, place):
-            return [_verbatim(text, Kind.FIXED, place, place + 1)]
-    return []
+def anchor(text: str, at: int, step: int = -1) -> int | None:
+    """The nearest letter or stop on one side of a place."""
+    places = range(at + step, min(max(at + step * _ANCHOR_WITHIN, -1), len(text)), step)
+    return next((place for place in places if _ANCHOR.match(text, place)), None)
 
 
 def _verbatim(text: str, kind: Kind, start: int, end: int) -> Span:

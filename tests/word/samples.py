@@ -97,6 +97,8 @@ def rejected(root):
         element.tag = "unwrapped" if element.tag == "del" else "removed"
     for element in root.xpath("//unwrapped//delText"):
         element.tag = "t"
+    for element in root.xpath("//unwrapped//delInstrText"):
+        element.tag = "instrText"
     etree.strip_elements(root, "removed")
     etree.strip_tags(root, "unwrapped")
     return root

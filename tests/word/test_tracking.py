@@ -50,8 +50,11 @@ def track(reduce):
         ids = after.xpath("//*[@author or self::bookmarkStart or self::commentReference]/@id")
         assert len(ids) == len(set(ids))
         assert not after.xpath("//del//t | //ins//ins | //ins//del | //r[not(parent::del)]/delText")
-        ours = after.xpath("//del[@author='reduce']/r/*")
-        assert {each.tag for each in ours} <= {"rPr", "delText", "tab", "br", "softHyphen", "noBreakHyphen"}
+        ours = {each.tag for each in after.xpath("//del[@author='reduce']/r/*")}
+        assert ours <= {"rPr", "delText", "tab", "br", "softHyphen", "noBreakHyphen", "fldChar", "delInstrText"}
+        for begin in after.xpath("//del//fldChar[@fldCharType='begin']"):  # a field goes only whole
+            assert begin.xpath("following::*[self::t[text()] or @fldCharType='end'][1][ancestor::del]")
+        assert len({after.xpath(f"count(//del//fldChar[@fldCharType='{kind}'])") for kind in ("begin", "end")}) == 1
         return after
 
     return run
@@ -108,7 +111,9 @@ def decorated(text, chance, ids):
         ),
         lambda own: f"<w:sdt><w:sdtPr><w:date/></w:sdtPr><w:sdtContent>{run(own, held)}</w:sdtContent></w:sdt>",
         lambda own: f'<w:fldSimple w:instr="REF a">{run(own, held)}</w:fldSimple>',
-        lambda own: field_start("PAGEREF a") + run(own, held) + field_mark("end"),
+        lambda own: field_start("MERGEFIELD a") + run(own, held) + field_mark("end"),
+        lambda own: field(chance.choice(["PAGEREF a", 'HYPERLINK "a"']), own),
+        lambda own: run(own) + field("ADDIN ZOTERO_ITEM", chance.choice(["(Nam, 2020)", "[1]", "[2, 3]"])),
         lambda own: f'<w:ins w:id="{next(ids)}" {THEIRS}>{run(own, held)}</w:ins>',
         lambda own: f'<w:moveTo w:id="{next(ids)}" {THEIRS}>{run(own, held)}</w:moveTo>',
         lambda own: f'<w:moveFrom w:id="{next(ids)}" {THEIRS}>{run("cũ", held)}</w:moveFrom>{run(own)}',
@@ -164,7 +169,7 @@ VNI = "Hoâm qua anh ta ñi ra con soâng sau nhaø trong khi cha con oâng Ba c
         paragraph(LONG, style="Ma2"),
         paragraph(LONG, style="Mucluc1"),
         paragraph(field_start("TOC"), LONG) + paragraph(LONG) + paragraph(field_mark("end")),
-        paragraph(field("ADDIN ZOTERO_ITEM", LONG)),
+        paragraph(field("MERGEFIELD a", LONG)),
         paragraph(f"<w:r><w:pict><w:txbxContent>{paragraph(LONG)}</w:txbxContent></w:pict></w:r>"),
         f"<w:sdt><w:sdtPr><w:docPartObj/></w:sdtPr><w:sdtContent>{paragraph(LONG)}</w:sdtContent></w:sdt>",
         paragraph(run(LONG, "<w:vanish/>")),
@@ -190,7 +195,7 @@ def test_an_old_font_is_named_only_if_the_text_is_not_unicode(reduce, track):
 def test_a_note_keeps_its_word_and_an_equation_stays(reduce):
     equation = "<m:oMath><m:r><m:t>x=1</m:t></m:r></m:oMath>"
     write("in.docx", paragraph(LONG[:-1], NOTE, "."), paragraph(LONG[:-1] + " khi ", equation, "."))
-    assert re.fullmatch(r".*làng\.\n.*x=1\.\n", reduce("in.docx", "--effort", "fast", "--max-words", "6").stdout)
+    assert re.fullmatch(r".*làng\.\n.*x=1\.\n", reduce("in.docx", "--effort", "fast", *LIMITS[0]).stdout)
 
 
 def test_a_sentence_runs_on_over_a_deleted_mark_and_a_drop_cap(reduce):
@@ -253,12 +258,51 @@ def test_one_limit_for_the_document_deletes_paragraphs_and_keeps_headings(track,
     assert not after.xpath("//p[pPr/rPr/del][r/t[text()] or pPr/pStyle]")
 
 
-def test_one_limit_spares_notes_and_captions_and_takes_markers_and_line_breaks(track, sentences):
+def test_one_limit_spares_captions_and_takes_markers_and_line_breaks(track, sentences):
     lines = paragraph("\n".join(f"{number}. {text}" for number, text in enumerate(sentences[:20], 1)))
-    write("in.docx", lines, paragraph(LONG, NOTE), paragraph(LONG, style="Caption"))
-    *others, noted, caption = filter(None, accepted(track(*DOCUMENT, "40")).splitlines())
-    assert caption == LONG and len(noted.split()) > 2 and len(" ".join([*others, noted]).split()) <= 40
+    write("in.docx", lines, paragraph(LONG, style="Caption"))
+    *others, caption = filter(None, accepted(track(*DOCUMENT, "40")).splitlines())
+    assert caption == LONG and len(" ".join(others).split()) <= 40
     assert all(re.fullmatch(r"\d+\. \S.*", line) for line in others)
+
+
+CITATION = field("CITATION Nam20", "(Nam, 2020)")
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        CITATION,
+        f"<w:sdt><w:sdtPr><w:citation/></w:sdtPr><w:sdtContent>{CITATION}</w:sdtContent></w:sdt>",
+        field_start("ADDIN EN.CITE") + field("PAGEREF a", "[12]") + field_mark("end"),
+        field('HYPERLINK "a"', "ở đây"),
+    ],
+    ids=range(4),
+)
+def test_a_reference_goes_with_its_sentence_so_one_limit_holds(track, sentences, reference):
+    write("in.docx", *[paragraph(f"{text[:-1]} ", reference, ".") for text in sentences[:30]])
+    after = track(*DOCUMENT, "60")
+    lines = accepted(after).splitlines()
+    assert 30 < len(" ".join(lines).split()) <= 60 and len(lines) < 9
+    assert len(after.xpath("//p[pPr/rPr/del][not(.//r[not(parent::del)]/*[not(self::rPr)])]")) == 30 - len(lines)
+
+
+def test_notes_stay_within_one_limit_and_those_that_lost_their_words_are_marked(reduce, track, sentences):
+    write("in.docx", *[paragraph(text, NOTE) for text in sentences[:30]])
+    after = track(*DOCUMENT, "60")
+    lines = accepted(after).splitlines()
+    assert 30 < len(" ".join(lines).split()) <= 60 and len(lines) < 9
+    assert not after.xpath("//pPr/rPr/del")
+    assert sum("the note stays" in each for each in comments("out.docx")) == 30 - len(lines)
+    assert (
+        f"{30 - len(lines)} footnote(s)"
+        in reduce("in.docx", "--effort", "fast", *DOCUMENT, "60", "-o", "b.docx").stderr
+    )
+
+
+def test_the_summary_says_when_what_must_stay_is_over_one_limit(reduce):
+    write("in.docx", *[paragraph(f'<w:ins w:id="{n}" {THEIRS}>{run(LONG)}</w:ins>') for n in range(3)], paragraph(LONG))
+    assert "3 over" in reduce("in.docx", "--effort", "fast", *DOCUMENT, "30", "-o", "out.docx").stderr
 
 
 def test_a_mark_stays_with_a_picture_or_a_section(track, sentences):

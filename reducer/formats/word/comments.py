@@ -16,8 +16,12 @@ _WORDINGS = {
         "Giới hạn quá ngắn nên phần còn lại không thành câu.",
         "The limit leaves only a phrase, not a sentence.",
     ),
-    "over": ("Đã cắt nhưng câu vẫn dài hơn giới hạn.", "Even after these cuts, the sentence is over the limit."),
+    "over": ("Đã cắt nhưng vẫn dài hơn giới hạn.", "Even after these cuts, the text is over the limit."),
 }
+STRANDED = (
+    "Phần có chú thích đã bị cắt, nhưng chú thích vẫn còn: hãy xóa hoặc chuyển nó đi.",
+    "The words that a note refers to are cut, but the note stays: delete it or move it.",
+)
 _LANGUAGES = ("vi-VN", "en-GB")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from reducer.formats.word.fields import MARKS, role_of_field
 from reducer.formats.word.markup import Element, attribute, child, name_of
 from reducer.formats.word.styles import Look, Styles
 from reducer.prose.styled import LINE_BREAK, Part, Role
@@ -15,15 +16,15 @@ _TRANSPARENT = {"sdtContent", "smartTag", "customXml", "dir", "bdo"}
 _GONE = {"del", "moveFrom"}
 _NOTES = {"footnoteReference", "endnoteReference"}
 _PICTURES = {"drawing", "pict", "AlternateContent"}
-_UNSEEN = re.compile(r"|\w+(?:Pr|Start|End)|proofErr|lastRenderedPageBreak|commentReference|(?:delI|i)nstrText|delText")
+_UNSEEN = re.compile(r"|\w+(?:Pr|Start|End)|proofErr|lastRenderedPageBreak|commentReference|delInstrText|delText")
 # A content control with any other property is a form's field, is locked, or is filled in by Word.
-_OF_FREE_TEXT = {"id", "tag", "alias", "rPr", "placeholder", "richText", "color", "appearance", "temporary"}
+_OF_FREE_TEXT = {"id", "tag", "alias", "rPr", "placeholder", "richText", "color", "appearance", "temporary", "citation"}
 # The old fonts draw Vietnamese letters in the places of Western ones, and have none of these.
 _UNICODE_LETTER = re.compile("[ăđơưĂĐƠƯ\u0300-\u0323\u1ea0-\u1ef9]")
 
 
 class Piece(NamedTuple):
-    """A child of a run, and the text that it shows."""
+    """A child of a run, and the text that it shows. A field's marks stand for the whole field."""
 
     start: int  # in its paragraph
     end: int
@@ -73,6 +74,7 @@ class _Reader:
     def __init__(self, styles: Styles) -> None:
         self._styles = styles
         self._fields: list[bool] = []  # for each that is open, whether its result has begun; it may span paragraphs
+        self._loose: tuple[Role, int] | None = None  # the role and first piece of an open field that may be cut
         self._runs_on = False
 
     def read(self, element: Element, is_prose: bool) -> Paragraph | None:
@@ -121,9 +123,8 @@ class _Reader:
             role = role or Role.RAISED
         for element in run:
             name = name_of(element)
-            if name == "fldChar":
-                self._follow_field(element)
-                self._paragraph.holds_more = True
+            if name in MARKS:
+                self._read_field_mark(element, role)
             elif name != "t" and _UNSEEN.fullmatch(name):
                 continue
             elif look.is_hidden or name in _PICTURES or not all(self._fields):
@@ -133,10 +134,27 @@ class _Reader:
                 if text:
                     self._paragraph.pieces.append(Piece(self._size, self._size + len(text), element))
                     is_held = self._fields or (name == "br" and attribute(element, "type") in ("page", "column"))
-                    self._add(text, Role.HELD if is_held else role, is_break=name != "t")
+                    own = self._loose[0] if self._loose else Role.HELD if is_held else role
+                    self._add(text, own, is_break=name != "t")
                     self._legacy += [text] * look.has_legacy_font
             else:
+                self._paragraph.holds_more = True
                 self._add("", Role.NOTE if name in _NOTES else Role.OBJECT)
+
+    def _read_field_mark(self, mark: Element, role: Role | None) -> None:
+        pieces, opens = self._paragraph.pieces, not self._fields and attribute(mark, "fldCharType") == "begin"
+        if opens and role != Role.HELD and (own := role_of_field(mark)):
+            self._loose = own, len(pieces)
+        if name_of(mark) == "fldChar":
+            self._follow_field(mark)
+        if not self._loose:
+            self._paragraph.holds_more = True
+            return
+        pieces.append(Piece(self._size, self._size, mark))
+        if not self._fields:
+            first, self._loose = self._loose[1], None
+            whole = pieces[first].start, self._size
+            pieces[first:] = [each if each.start < each.end else Piece(*whole, each.element) for each in pieces[first:]]
 
     def _follow_field(self, mark: Element) -> None:
         kind = attribute(mark, "fldCharType")

@@ -89,11 +89,17 @@ class Reviser:
 def _divided(piece: Piece, edits: Sequence[Edit], ends: Sequence[int]) -> Iterator[tuple[int | None, Element]]:
     """The elements that stand for a piece, each with the number of the edit that deletes it."""
     at, number, element = piece.start, bisect_right(ends, piece.start), piece.element
+    if name_of(element) != "t":  # it goes only whole
+        deleted = number < len(edits) and edits[number].start <= at < piece.end <= ends[number]
+        if deleted and name_of(element) == "instrText":
+            element.tag = qualified(element, "delInstrText")
+        yield number if deleted else None, element
+        return
     text, part = element.text, element
     while at < piece.end:
         deleted = number < len(edits) and edits[number].start <= at
         stop = min(piece.end, ends[number] if deleted else edits[number].start if number < len(edits) else piece.end)
-        if name_of(element) == "t" and (deleted or stop - at < piece.end - piece.start):
+        if deleted or stop - at < piece.end - piece.start:
             part = text_element(element, text[at - piece.start : stop - piece.start], "delText" if deleted else "t")
         yield number if deleted else None, part
         at, number = stop, number + deleted

@@ -1,14 +1,16 @@
 """A document's reduction, laid over its paragraphs."""
 
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reducer.formats.word.comments import Commenter, wording
+from reducer.formats.word.comments import STRANDED, Commenter, wording
 from reducer.formats.word.document import Document
 from reducer.formats.word.edits import Edit, Stretch, find_edits
 from reducer.formats.word.paragraphs import Paragraph
 from reducer.formats.word.revisions import Reviser
+from reducer.prose.styled import Role, anchor
 from reducer.result import Result, Sentence
 
 _ANNOTATED = ("comments", "footnotes", "endnotes", "header", "footer", "styles", "numbering")
@@ -28,15 +30,24 @@ def track_changes(document: Document, result: Result) -> None:
         return
     others = [part for kind in _ANNOTATED for part in package.related(kind)]
     reviser = Reviser([package.edit(package.main), *map(package.read, others)])
-    commenter = Commenter(package, reviser)
+    commenter, stranded = Commenter(package, reviser), 0
     for paragraph, start, text, cuts, sentences in changed:
         edits = find_edits(paragraph.text, cuts, text)
         changes = reviser.apply(paragraph, edits)
         if not text:
             reviser.delete_mark(paragraph)
         for sentence in sentences:
-            if (lines := wording(sentence)) and (number := _riskiest(edits, sentence, start)) is not None:
+            first, last = sentence.riskiest_cut or (sentence.start, sentence.end)
+            if (lines := wording(sentence)) and (number := _edit_in(edits, first - start, last - start)) is not None:
                 commenter.add(changes[number], lines)
+        anchors = [anchor(paragraph.text, part.start) for part in paragraph.parts if part.role == Role.NOTE]
+        lost = [number for at in anchors if at is not None and (number := _edit_in(edits, at, at + 1)) is not None]
+        for number in dict.fromkeys(lost):
+            commenter.add(changes[number], STRANDED)
+        stranded += len(lost)
+    if stranded:
+        note = "%s: %d footnote(s) or endnote(s) stay, though their words are cut; a comment marks each place"
+        logging.getLogger(__name__).warning(note, package.name, stranded)
 
 
 def _by_paragraph(document: Document, result: Result) -> Iterator[_Reduced]:
@@ -53,8 +64,7 @@ def _by_paragraph(document: Document, result: Result) -> Iterator[_Reduced]:
         start = end + 1
 
 
-def _riskiest(edits: Sequence[Edit], sentence: Sentence, origin: int) -> int | None:
-    """The edit that makes the sentence's riskiest cut, or else its first, if it has any."""
-    start, end = sentence.riskiest_cut or (sentence.start, sentence.end)
-    number = bisect_right(edits, start - origin, key=lambda edit: edit.end)
-    return number if number < len(edits) and edits[number].start < end - origin else None
+def _edit_in(edits: Sequence[Edit], start: int, end: int) -> int | None:
+    """The first that touches a stretch of the paragraph, if any does."""
+    number = bisect_right(edits, start, key=lambda edit: edit.end)
+    return number if number < len(edits) and edits[number].start < end else None
