@@ -15,8 +15,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 NEWS = (EXAMPLES / "news.txt").read_text(encoding="utf-8").replace("\n", "\n\n", 1)
 GOLD = "Hôm qua, giá vàng (loại nhẫn) đã tăng mạnh, theo ông Nam."
 DOUBTS = "--max-words", "9", "--max-risk", "0"  # every cut is doubtful
-UNCUT = """sources => sources.flatMap(source => [...source.querySelectorAll(':scope > .word')])
-    .map(word => word.textContent).join('')"""
+UNCUT = """sources => sources.flatMap(source => [...source.childNodes])
+    .filter(node => node.nodeName !== 'DEL').map(node => node.textContent).join('')"""
 
 
 def results(page):
@@ -147,6 +147,16 @@ def test_doubtful_cuts_are_marked_counted_filtered_and_sorted(open_page, reducer
     assert page.text_content("#count") == "2"
 
 
+def test_the_riskiest_cut_is_put_back_in_one_step(open_page):
+    page = open_page(*DOUBTS, stdin=NEWS)
+    before, cuts = results(page), page.locator(".source .riskiest").all_text_contents()
+    page.get_by_role("button", name="Put it back").first.click()
+    press(page, "n r n r")
+    assert all(cut.strip(", ") in result for cut, result in zip(cuts, results(page), strict=True))
+    press(page, "Control+z Control+z Control+z")
+    assert results(page) == before
+
+
 def test_it_works_by_keyboard_alone(open_page):
     page = open_page(*DOUBTS, stdin=f"Hôm qua, mưa to.\n{NEWS}")
     before = results(page)
@@ -176,7 +186,7 @@ def test_it_works_by_keyboard_alone(open_page):
 def test_copying_and_selecting_take_only_results(open_page, reduce):
     page = open_page(*DOUBTS, stdin=NEWS)
     page.click("#copy")
-    expect(page.locator("#copy")).to_have_text("Copied")
+    expect(page.locator("#status")).to_have_text("Copied")
     assert (
         page.evaluate("navigator.clipboard.readText()") + "\n" == reduce("--effort", "fast", *DOUBTS, stdin=NEWS).stdout
     )
@@ -203,7 +213,7 @@ def test_a_document_shows_its_total_and_takes_a_dropped_sentence_back(open_page,
         assert page.text_content("#total").startswith(f"{len(text.split())}/30 words")
         if not is_back:
             dropped.get_by_role("button", name="Put back").click()
-    assert page.get_attribute("#total", "class") == "over"
+    assert f"Over the limit by {len(text.split()) - 30} word" in page.text_content("#total")
 
 
 def test_cues_show_their_number_time_and_speed_at_every_position(open_page):
@@ -218,11 +228,33 @@ def test_cues_show_their_number_time_and_speed_at_every_position(open_page):
         assert ("Too fast" in page.text_content(".note")) == (speed > 17)
 
 
+def test_a_cue_shows_its_speaker_and_its_new_end(open_page):
+    cues = "[nhạc]", "NAM: Đi thôi...\n- Chờ tôi với chứ!"
+    text = f"1\n00:00:01,000 --> 00:00:03,000\n{cues[0]}\n\n2\n00:00:04,000 --> 00:00:05,700\n{cues[1]}\n"
+    page = open_page("--max-cps", "17", stdin=text)
+    assert page.locator(".source").all_text_contents() == results(page) == list(cues)
+    later = float(page.locator("time").last.text_content()[3:]) - 5.7
+    assert page.locator(".note").all_text_contents() == ["", f"Stays {later:.3g} s longer."]
+
+
+def test_cues_that_are_too_fast_are_accepted_one_by_one(open_page):
+    cues = "Ông Nguyễn Văn Bình không", "bán nhà ở Hải Phòng."
+    text = f"1\n00:00:01,000 --> 00:00:01,200\n{cues[0]}\n\n2\n00:00:01,200 --> 00:00:01,400\n{cues[1]}\n"
+    page = open_page("--max-cps", "17", "--extend", "0", stdin=text)
+    assert page.text_content("#count") == "2"
+    press(page, "n k")
+    assert page.text_content("#count") == "1"
+    page.locator(".word").last.click()
+    assert page.text_content("#count") == "1"
+    press(page, "k")
+    assert page.text_content("#count") == "0" and page.locator(".speed.over").count() == 2
+
+
 def test_words_that_moved_between_cues_are_never_doubled(open_page, download):
     cues = "Chúng tôi đã đi rất nhiều nơi trên thế giới để tìm", "thức ăn."
     text = f"1\n00:00:01,000 --> 00:00:03,500\n{cues[0]}\n\n2\n00:00:03,500 --> 00:00:07,000\n{cues[1]}\n"
     page = open_page("--max-cps", "17", stdin=text)
-    assert results(page)[1] != cues[1]
+    assert results(page)[1] != cues[1] and "Words moved" in page.text_content(".note")
     click(page, "đã")
     page.fill("#slider", "100")
     assert " ".join(results(page)).split() == " ".join(cues).replace("đã ", "").split()
@@ -250,7 +282,7 @@ def test_markup_in_the_text_and_in_the_name_stays_text(open_page, download, writ
     assert page.locator("img, s, main script").count() == 0
     assert download(page)[1] == written(name, "--ratio", "1")
     page.click("#copy")
-    expect(page.locator("#copy")).to_have_text("Copied")
+    expect(page.locator("#status")).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()").startswith(text)
 
 
@@ -259,19 +291,41 @@ def test_it_fits_a_small_phone_in_either_language(open_page, locale):
     Path("a" * 80 + ".txt").write_text(f"{NEWS}Xem {'x' * 200} nhé.", encoding="utf-8")
     for arguments in ["a" * 80 + ".txt", "--max-chars", "40"], [str(EXAMPLES / "film.srt"), "--max-cps", "12"]:
         page = open_page(*arguments, locale=locale, viewport={"width": 320, "height": 568})
-        assert page.text_content("#download") == {"en-GB": "Download", "vi-VN": "Tải về"}[locale]
+        assert page.inner_text("#download") == {"en-GB": "Download", "vi-VN": "Tải về"}[locale]
         page.locator(".word").first.click()
         page.locator(".more").first.click()
         assert page.evaluate("document.documentElement.scrollWidth") == 320
     page.click("#language")
-    assert page.text_content("#download") == {"en-GB": "Tải về", "vi-VN": "Download"}[locale]
+    page.reload()
+    assert page.inner_text("#download") == {"en-GB": "Tải về", "vi-VN": "Download"}[locale]
 
 
-def test_a_long_page_has_every_result_and_words_only_near_the_screen(open_page, reduce, sentences):
+def test_the_tools_are_named_in_both_languages(open_page):
+    page = open_page("--ratio", "1", stdin="Mưa.")
+    for english, vietnamese in ("Copy", "Sao chép"), ("Download", "Tải về"), ("Undo", "Hoàn tác"), ("Next", "Tiếp"):
+        labels = page.get_by_role("button", name=f"{english} {vietnamese}").locator("[lang]:visible")
+        assert labels.evaluate_all("all => all.map(each => [each.lang, each.textContent])") == [
+            ["en", english],
+            ["vi", vietnamese],
+        ]
+    assert page.text_content(".length") == "1 of 1 word"
+
+
+def test_a_sentence_has_its_record_s_number(open_page):
+    page = open_page(stdin="Mưa to.\n\nGió lớn. Trời rét.\nNắng lên.\n")
+    assert page.locator(".place").all_text_contents() == ["1", "3.1", "3.2", "4"]
+
+
+def test_a_long_page_has_every_cut_and_words_only_near_the_screen(open_page, reduce, sentences):
     text = "\n".join(sentences[:600]) + f"\n{GOLD}"
     page = open_page(stdin=text)
     assert " ".join(results(page)).split() == " ".join(lines(reduce, stdin=text)).split()
     assert page.locator(".row:has(.word)").count() < 200
+    page.fill("#slider", "40")
+    page.wait_for_function("() => !rows.some(row => row.isStale)")
+    uncut = "".join(page.locator(".source").evaluate_all(UNCUT))
+    assert "".join(uncut.lower().split()) == "".join("".join(results(page)).lower().split())
+    assert page.locator(".length").count() == page.locator(".row").count()
     page.fill("#slider", "100")
     page.locator(".row").last.scroll_into_view_if_needed()
     page.locator(".row").last.locator(".word").first.click()

@@ -267,9 +267,9 @@ def test_a_file_that_is_not_text_is_taken_away_as_text(open_page, download, redu
 def test_each_of_several_files_has_a_heading_and_a_download(open_page, download, written):
     names = [save(name) for name in ("a.txt", "a.md", "a.srt", "a.csv")]
     page = open_page(*names)
-    assert page.locator("section h2").all_text_contents() == [f"{name}Download" for name in names]
-    for number, name in enumerate(names):
-        assert download(page, f"section:nth-child({number + 1}) h2 button")[1] == written(name)
+    assert page.locator("section h2").all_text_contents() == names
+    for name in names:
+        assert download(page, f'[aria-label="Download {name}"]')[1] == written(name)
 
 
 @pytest.mark.parametrize(

@@ -50,11 +50,12 @@ class CueSheet extends Sheet {
       const variant = cue.variants[cue.levels[version]];
       const lines = shifted(cue.copies[0].lines, variant.shifts);
       const [start, stop] = lines.length ? [lines[0].at, lines.at(-1).at + lines.at(-1).size] : [0, 0];
-      Object.assign(row, variant, { start, stop, text: variant.shown });
+      Object.assign(row, variant, { start, stop, lines, text: variant.shown });
       if (isEdited && this.isChanged(start, stop)) Object.assign(row, { status: "edited", risk: null, cut: null });
       if (isEdited && cells(start, stop - start).join("|") !== oldCells(start, stop - start).join("|"))
         this.rewrite(row, cells);
 
+      row.extension = Math.round(1000 * (row.end - cue.variants[cue.levels[WHOLE]].end)) / 1000;
       const seconds = row.end - cue.start;
       const read = readingLength(row.text);
       const widths = row.text

@@ -1,30 +1,42 @@
 // The page as a whole: the list, the tools above it, and the keys.
 const ROWS_IN_CHUNK = 25;
-const ALWAYS_DRESSED = 200; // a page with no more rows than this is dressed throughout
+const ROWS_AT_ONCE = 300; // more than this are drawn in turns, so that the page still answers
+const PAUSE = 100; // ms before the first turn, in which the slider may move again
 const { sheets, files } = readSheets();
 const rows = files.flatMap((file) => file.rows);
 // One limit for the whole page is shown in its header.
 if (rows.length > 1 && rows[0].group?.rows.length === rows.length) rows[0].group.isAll = true;
 const edits = new Edits(sheets);
 const slider = byId("slider");
-const dressed = new Set();
+const isLong = rows.length > ROWS_AT_ONCE;
+const near = new Set(isLong ? [] : rows);
+let nextTurn;
 let listed = [];
 let cursor = {}; // the row and the word that the keyboard is on
 
 const isOn = (id) => byId(id).ariaPressed === "true";
 const chunkRows = (chunk) => Array.from(chunk.children, (node) => rowOf.get(node));
 
-function redress(row) {
-  dressed.add(row);
-  dress(row, row === cursor.row ? cursor.word : undefined);
+function redraw(row) {
+  draw(row, near.has(row) || row === cursor.row, row === cursor.row ? cursor.word : undefined);
+}
+
+/** Draw the rows that have changed, first those near the screen. */
+function catchUp(most = ROWS_AT_ONCE) {
+  clearTimeout(nextTurn);
+  for (const row of near) if (row.isStale) redraw(row);
+  const stale = rows.filter((row) => row.isStale);
+  stale.slice(0, most).forEach(redraw);
+  if (stale.length > most) nextTurn = setTimeout(catchUp, most ? 0 : PAUSE);
 }
 
 const nearScreen = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
       for (const row of chunkRows(target)) {
-        if (isIntersecting && !dressed.has(row)) redress(row);
-        else if (!isIntersecting && row !== cursor.row && dressed.delete(row)) undress(row);
+        if (isIntersecting === near.has(row)) continue;
+        near[isIntersecting ? "add" : "delete"](row);
+        if (row !== cursor.row) redraw(row);
       }
     }
   },
@@ -41,10 +53,11 @@ function arrange() {
     if (isOn("order")) own.sort((one, other) => gravity(other) - gravity(one));
     listed = listed.concat(own);
     const section = element("section");
-    if (files.length > 1)
-      section.append(
-        element("h2", {}, file.name || say("untitled"), button("download", say("download"), { value: number })),
-      );
+    if (files.length > 1) {
+      const name = file.name || say("untitled");
+      const save = button("download", say("download"), { value: number, ariaLabel: `${say("download")} ${name}` });
+      section.append(element("div", { className: "file" }, element("h2", {}, name), save));
+    }
     for (let at = 0; at < own.length; at += ROWS_IN_CHUNK) {
       const chunk = element(
         "div",
@@ -52,26 +65,23 @@ function arrange() {
         ...own.slice(at, at + ROWS_IN_CHUNK).map((row) => row.view.node),
       );
       section.append(chunk);
-      if (rows.length > ALWAYS_DRESSED) nearScreen.observe(chunk);
+      if (isLong) nearScreen.observe(chunk);
     }
     return section;
   });
   byId("list").replaceChildren(...sections);
   byId("list").classList.toggle("in-order", !isOn("filter") && !isOn("order"));
   byId("empty").textContent = listed.length ? "" : say(rows.length ? "nothing" : "noProse");
-  if (rows.length > ALWAYS_DRESSED) {
-    for (const row of dressed) undress(row);
-    dressed.clear();
-  }
+  if (isLong) near.clear();
   place(listed[0]);
   cursor.isAtTop = true; // so the first row may come next
 }
 
 /** Put the keyboard's cursor on a word, or on a row's first. */
-function place(row, word = row && wordsOf(row)[0]?.word) {
+function place(row, word = row && wordsOf(row)[0]) {
   const old = cursor.row;
   cursor = { row, word: word ?? -1 };
-  for (const each of new Set([old, row].filter(Boolean))) redress(each);
+  for (const each of new Set([old, row].filter(Boolean))) redraw(each);
 }
 
 function focusCursor() {
@@ -90,8 +100,9 @@ function show() {
   const hadFocus = byId("list").contains(document.activeElement);
   rows.forEach(showResult);
   // Words may have moved to another cue.
-  if (cursor.word >= 0 && !wordsOf(cursor.row).some(({ word }) => word === cursor.word)) place(cursor.row);
-  dressed.forEach(redress);
+  if (cursor.word >= 0 && !wordsOf(cursor.row).includes(cursor.word)) place(cursor.row);
+  if (cursor.row?.isStale) redraw(cursor.row);
+  catchUp(0);
   if (hadFocus) focusCursor();
 
   const unit = rows.length && rows.every((row) => row.unit === "max_chars") ? "max_chars" : "max_words";
@@ -101,8 +112,10 @@ function show() {
   const [level, group] = [settings.levels[edits.level], rows[0]?.group];
   const total =
     group?.isAll && isHard(rows[0].unit) ? `${figure(group.length)}/${figure(group.limit)}` : say("of", length, size);
-  byId("total").textContent = `${say(unit, total)}${size ? ` · ${percent(length / size)}` : ""}`;
-  byId("total").className = group?.isAll && group.over ? "over" : "";
+  const isOver = Boolean(group?.isAll && group.over);
+  byId("total").classList.toggle("over", isOver);
+  const remark = isOver ? say("tooLong", say(unit, group.length - group.limit)) : size && percent(length / size);
+  byId("total").textContent = [say(unit, total), remark].filter(Boolean).join(" · ");
 
   // A limit that is no ratio puts the thumb at the share that it keeps.
   const position = level === "own" ? Math.round((100 * length) / (size || 1)) : Number(level);
@@ -114,33 +127,35 @@ function show() {
   const held = edits.parts.filter((part) => part.edit).length;
   byId("held").textContent = held ? say("editCount", held) : "";
   byId("discard").hidden = !held;
-  byId("unsaved").hidden = edits.isSaved || !held;
+  byId("alert").textContent = edits.isSaved || !held ? "" : say("unsaved");
   byId("count").textContent = figure(rows.filter(needsLook).length);
   byId("next").disabled = !rows.some(needsLook);
   byId("undo").disabled = !edits.done.length;
   byId("redo").disabled = !edits.undone.length;
-  byId("copy").textContent = say("copy");
+  byId("copy").classList.remove("done");
 }
 
 function translate() {
   document.documentElement.lang = language;
-  for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.dataset.say);
-  for (const node of document.querySelectorAll("[data-name]")) node.title = node.ariaLabel = say(node.dataset.name);
+  for (const row of rows) row.isStale = true;
   document.title = byId("name").textContent =
     files.length > 1 ? say("files", files.length) : files[0]?.name || say("untitled");
   const { unit, length } = settings;
   byId("own").textContent =
     typeof length !== "number" ? say("own") : unit === "ratio" ? `${figure(100 * length)}%` : `≤ ${say(unit, length)}`;
-  byId("language").lang = language === "vi" ? "en" : "vi";
+  Object.assign(byId("language"), { lang: language === "vi" ? "en" : "vi", textContent: say("otherLanguage") });
 }
 
 function announce(text) {
   byId("status").textContent = text;
 }
 
-function edit(row, change) {
-  row.isOpen = false;
-  edits.make([[row.part, change]]);
+/** The other cues of its part stay accepted. */
+function edit(row, change, accepts = false) {
+  const others = row.part.edit?.accepted?.filter((index) => index !== row.index) ?? [];
+  const accepted = accepts ? [...others, row.index] : others;
+  Object.assign(row, { isOpen: false, isStale: true });
+  edits.make([[row.part, accepted.length ? { version: edits.level, ...change, accepted } : change]]);
   show();
   focusCursor();
   announce(`${row.text || say("dropped")} ${row.view.side.firstChild.firstChild.textContent}`);
@@ -165,7 +180,7 @@ function nextToCheck(step) {
     .map((count) => listed.at((from + step * count) % listed.length))
     .find(needsLook);
   if (!row) return announce(say("nothing"));
-  goTo(row, row.cut ? wordsOf(row).find(({ word }) => row.sheet.isRiskiest(row, word))?.word : undefined, "center");
+  goTo(row, riskiestOf(row)[0], "center");
   announce(row.view.note.firstChild.textContent);
 }
 
@@ -192,18 +207,17 @@ const ACTIONS = {
   discard: () => show(edits.make(edits.parts.map((part) => [part, null]))),
   download: ({ value }) => (value ? [files[value]] : files).forEach(download),
   async copy(node) {
-    const copied = navigator.clipboard?.writeText(files.map(plainText).join("\n")) ?? Promise.reject();
-    announce(
-      (node.textContent = say(
-        await copied.then(
-          () => "copied",
-          () => "noCopy",
-        ),
-      )),
-    );
+    try {
+      await navigator.clipboard.writeText(files.map(plainText).join("\n"));
+      node.classList.add("done");
+      announce(say("copied"));
+    } catch {
+      byId("alert").textContent = say("noCopy");
+    }
   },
   language() {
     language = language === "vi" ? "en" : "vi";
+    edits.save();
     translate();
     if (files.length > 1 || !listed.length) arrange();
     show();
@@ -212,14 +226,15 @@ const ACTIONS = {
     byId("keys").hidden = !byId("keys").hidden;
     node.ariaExpanded = String(!byId("keys").hidden);
   },
-  toggle: (_, row) => cursor.word >= 0 && edit(row, row.sheet.clicked(row.part, cursor.word)),
-  accept: (_, row) => edit(row, { version: edits.level, ...row.part.edit, accepted: true }),
+  toggle: (_, row) => cursor.word >= 0 && edit(row, row.sheet.clicked(row.part, [cursor.word])),
+  restore: (_, row) => riskiestOf(row).length && edit(row, row.sheet.clicked(row.part, riskiestOf(row))),
+  accept: (_, row) => edit(row, row.part.edit, true),
   pick: ({ value }, row) => edit(row, row.sheet.picked(Number(value))),
   putBack: (_, row) => edit(row, row.sheet.picked(WHOLE)),
   drop: (_, row) => edit(row, row.sheet.dropped(row.part)),
   options(_, row) {
     row.isOpen = !row.isOpen;
-    redress(row);
+    redraw(row);
     if (row.isOpen) row.view.options.firstChild.focus();
     else focusCursor();
   },
@@ -234,7 +249,7 @@ document.addEventListener("click", ({ target }) => {
 
 /** The keys that work while a word has the focus. */
 function moveKeys({ row, word }) {
-  const [words, at] = [wordsOf(row).map((each) => each.word), listed.indexOf(row)];
+  const [words, at] = [wordsOf(row), listed.indexOf(row)];
   const sideways = (step) => () => goTo(row, words[words.indexOf(word) + step] ?? word);
   const toggleWord = () => ACTIONS.toggle(null, row);
   return {
@@ -258,7 +273,10 @@ document.addEventListener("keydown", (event) => {
   ];
   const names = isCommand
     ? { z: shiftKey ? "redo" : "undo", y: "redo" }
-    : { n: shiftKey ? "previous" : "next", ...(row && { a: "options", k: "accept", escape: row.isOpen && "options" }) };
+    : {
+        n: shiftKey ? "previous" : "next",
+        ...(row && { a: "options", k: "accept", r: "restore", escape: row.isOpen && "options" }),
+      };
   let act = names[letter] && (() => ACTIONS[names[letter]](target, row));
   if (!isCommand && target.matches(".word")) act ||= moveKeys({ row, word: Number(target.dataset.word) })[key];
   if (!isCommand && target.matches(".options > *") && ["ArrowUp", "ArrowDown"].includes(key)) {
@@ -274,14 +292,18 @@ slider.addEventListener("input", () => {
   setLevel(settings.levels.indexOf(String(Math.max(5 * round(slider.valueAsNumber / 5), 30))));
 });
 // Another tab may have the same page open.
-addEventListener("storage", ({ key }) => key === edits.key && show(edits.load()));
-addEventListener("beforeprint", () => listed.forEach(redress));
+addEventListener("storage", ({ key }) => {
+  if (key !== edits.key) return;
+  edits.load();
+  translate();
+  show();
+});
+addEventListener("beforeprint", () => catchUp(Infinity));
 new ResizeObserver(
   () => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`),
 ).observe(byId("tools"));
 
 rows.forEach(createRow);
-if (rows.length <= ALWAYS_DRESSED) rows.forEach((row) => dressed.add(row));
 byId("own").hidden = settings.levels[0] !== "own";
 document.body.classList.toggle(
   "has-cues",
@@ -290,3 +312,4 @@ document.body.classList.toggle(
 translate();
 arrange();
 show();
+catchUp();

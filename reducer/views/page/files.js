@@ -9,13 +9,19 @@ function readSheets() {
     sheets.push(Object.assign(sheet, { digest: element.dataset.digest }));
     let done = 0;
     for (const block of blocks) {
-      if (data.cues || files.at(-1)?.file !== block.file) files.push({ ...block, blocks: [], rows: [] });
+      if (data.cues || files.at(-1)?.file !== block.file) files.push({ ...block, blocks: [] });
       const records = sheet.records?.slice(done, (done += block.count));
       files.at(-1).blocks.push({ ...block, sheet, records });
-      for (const row of records?.flatMap((record) => record.rows) ?? sheet.rows) {
-        row.number = files.at(-1).rows.push(row);
-      }
     }
+  }
+  for (const file of files) {
+    const records = file.blocks.flatMap((block) => block.records ?? block.sheet);
+    file.rows = records.flatMap((record) => record.rows);
+    // A sentence is found by its record's number, as in 12 or 12.3.
+    records.forEach(({ rows }, record) => {
+      const number = (at) => (records.length < 2 ? at : rows.length < 2 ? record + 1 : `${record + 1}.${at}`);
+      rows.forEach((row, at) => (row.number = row.cue?.label ?? number(at + 1)));
+    });
   }
   return { sheets, files };
 }

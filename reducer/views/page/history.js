@@ -1,4 +1,4 @@
-// The edits and the slider's level: undoing, and keeping them in the browser for the next visit.
+// The edits, the slider's level and the language: undoing, and keeping them in the browser for the next visit.
 class Edits {
   done = [];
   undone = [];
@@ -20,6 +20,7 @@ class Edits {
       this.isSaved = false;
     }
     this.parts.forEach((part, number) => (part.edit = saved?.edits?.[number] ?? null));
+    language = saved?.language ?? language;
     this.setLevel(saved?.level ?? 0);
   }
 
@@ -27,7 +28,7 @@ class Edits {
     const edits = {};
     this.parts.forEach((part, number) => part.edit && (edits[number] = part.edit));
     try {
-      localStorage.setItem(this.key, JSON.stringify({ level: this.level, edits }));
+      localStorage.setItem(this.key, JSON.stringify({ level: this.level, language, edits }));
       this.isSaved = true;
     } catch {
       this.isSaved = false;

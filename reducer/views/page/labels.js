@@ -1,9 +1,8 @@
-// Everything that the page says, in English and Vietnamese.
+// What the scripts say, in English and Vietnamese. The fixed labels, in page.html, show both.
 const LABELS = {
   untitled: ["Cuts", "Bản rút gọn"],
   files: ["{} files", "{} tệp"],
   otherLanguage: ["Tiếng Việt", "English"],
-  keep: ["Keep", "Giữ"],
   own: ["As asked", "Theo yêu cầu"],
   max_words: ["{} words", "{} từ"],
   max_chars: ["{} characters", "{} ký tự"],
@@ -13,15 +12,11 @@ const LABELS = {
   line: ["line {}", "dòng {}"],
   document: ["all {}", "cả bài {}"],
   editCount: ["{} held by your edits", "{} chỗ bạn đã chốt"],
-  doubtful: ["To check", "Cần xem"],
-  worstFirst: ["Worst first", "Rủi ro trước"],
-  next: ["Next", "Tiếp"],
-  undo: ["Undo", "Hoàn tác"],
-  redo: ["Redo", "Làm lại"],
-  discard: ["Discard all edits", "Bỏ mọi chỉnh sửa"],
-  copy: ["Copy", "Sao chép"],
   copied: ["Copied", "Đã sao chép"],
-  noCopy: ["The browser does not allow copying", "Trình duyệt không cho sao chép"],
+  noCopy: [
+    "The browser does not allow this. Select the results and copy them.",
+    "Trình duyệt không cho phép. Hãy chọn kết quả rồi sao chép.",
+  ],
   download: ["Download", "Tải về"],
   unsaved: [
     "This browser does not keep your edits. Download them before you leave.",
@@ -29,21 +24,6 @@ const LABELS = {
   ],
   nothing: ["Nothing is left to check.", "Không còn gì cần xem."],
   noProse: ["There is no text to shorten.", "Không có văn bản để rút gọn."],
-  source: ["Original: click a word to cut it or put it back", "Bản gốc: bấm một từ để cắt hoặc giữ lại"],
-  result: ["Result", "Kết quả"],
-  length: ["Length", "Độ dài"],
-
-  key: ["Key to the marks", "Chú giải"],
-  keys: ["Keys", "Phím tắt"],
-  keyCut: ["cut", "đã cắt"],
-  keyRiskiest: ["riskiest cut", "chỗ cắt rủi ro nhất"],
-  keyTopic: ["topic word", "từ chủ đề"],
-  keyDoubtful: ["to check", "cần xem"],
-  keyEdited: ["yours: the slider leaves it alone", "bạn đã chốt: thanh trượt không đổi"],
-  keyMove: ["move", "di chuyển"],
-  keyToggle: ["cut or put back", "cắt hoặc giữ lại"],
-  keyNext: ["next to check", "chỗ cần xem tiếp theo"],
-  keyPrevious: ["previous", "chỗ trước"],
 
   topic: ["topic word, score {}", "từ chủ đề, điểm {}"],
   risk: ["risk {}", "rủi ro {}"],
@@ -56,12 +36,15 @@ const LABELS = {
   tooLong: ["Over the limit by {}.", "Vượt giới hạn {}."],
   allTooLong: ["With the sentences after it, over the limit by {}.", "Cùng các câu sau, vượt giới hạn {}."],
   tooFast: ["Too fast to read.", "Quá nhanh, đọc không kịp."],
-  tooWide: ["Does not fit in {} line(s) of {}.", "Không vừa {} dòng, mỗi dòng {} ký tự."],
+  tooWide: ["Does not fit in {} lines of {}.", "Không vừa {} dòng, mỗi dòng {} ký tự."],
   badLines: ["Its lines need mending.", "Cần sửa cách xuống dòng."],
+  extended: ["Stays {} s longer.", "Hiện lâu hơn {} giây."],
+  moved: ["Words moved between it and a neighbour.", "Đã chuyển từ sang hoặc nhận từ của phụ đề bên cạnh."],
   edited: ["Edited: its risk is not known.", "Đã sửa: chưa rõ rủi ro."],
   yours: ["yours", "đã chốt"],
   dropped: ["Left out.", "Đã bỏ."],
   putBack: ["Put back", "Lấy lại"],
+  restore: ["Put it back", "Lấy lại chỗ này"],
   accept: ["Accept", "Duyệt"],
   options: ["Alternatives", "Phương án khác"],
   suggested: ["Suggested", "Đề xuất"],
@@ -74,7 +57,10 @@ let language = navigator.language.startsWith("vi") ? "vi" : "en";
 const FORMATS = Object.fromEntries(LANGUAGES.map((each) => [each, new Intl.NumberFormat(each)]));
 
 function say(name, ...values) {
-  return LABELS[name][LANGUAGES.indexOf(language)].replace(/\{\}/g, () => figure(values.shift()));
+  const label = LABELS[name][LANGUAGES.indexOf(language)];
+  return label
+    .replace(/\{\}/g, () => figure(values.shift()))
+    .replace(/(?<![\d,.])(1 (?:word|char|character|line))s\b/, "$1");
 }
 
 const figure = (value) => (typeof value === "number" ? FORMATS[language].format(value) : value);

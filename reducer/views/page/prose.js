@@ -22,7 +22,8 @@ class ProseSheet extends Sheet {
           if (isAlone || !group) group = { rows: [], limit, spent: data.spent[unit]?.[isAlone ? sentence : text] ?? 0 };
           const [start, stop] = [this.starts[part.first], this.ends[part.end - 1]];
           const size = measure(this.slice(start, stop), unit);
-          const row = this.addRow(part, { sentence, start, stop, size, opens, run, group, unit });
+          const lines = [{ at: start, size: stop - start }];
+          const row = this.addRow(part, { sentence, start, stop, lines, size, opens, run, group, unit });
           for (const { rows } of [record, group]) rows.push(row);
         }
       }

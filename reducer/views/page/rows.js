@@ -1,4 +1,4 @@
-// A row on the page. Each has its result; only those near the screen are dressed with words to click and notes.
+// A row on the page. Only those near the screen have an element for each word, to click.
 const byId = (id) => document.getElementById(id);
 const rowOf = new WeakMap();
 const isDropped = (row) => !row.text && !row.cue;
@@ -23,22 +23,15 @@ function createRow(row) {
   node.classList.toggle("cue", Boolean(row.cue));
   if (row.run?.heading) Object.assign(result, { role: "heading", ariaLevel: 3 });
   rowOf.set(node, Object.assign(row, { view: { node, place, source, result, side, note, options } }));
-  undress(row);
 }
 
 function showResult(row) {
   if (row.view.text !== row.text) row.view.result.textContent = row.view.text = row.text;
 }
 
-function undress(row) {
-  const { source, side, note, options } = row.view;
-  source.textContent = row.sheet.slice(row.start, row.stop);
-  for (const each of [side, note, options]) each.textContent = "";
-}
-
-/** A row's words, each with its text and the gap before it. A word may run over into the next cue. */
-function wordsOf({ sheet, start, stop }) {
-  const { starts, ends } = sheet;
+/** The words of one of a row's lines, each with its text and the gap before it. A word may run over into the next. */
+function wordsIn(sheet, { at: start, size }) {
+  const [{ starts, ends }, stop] = [sheet, start + size];
   const words = range(bisect(ends, start), bisect(starts, stop - 1)).map((word, place) => {
     const isWhole = start <= starts[word] && ends[word] <= stop;
     const text = isWhole ? sheet.label(word) : sheet.slice(Math.max(start, starts[word]), Math.min(stop, ends[word]));
@@ -47,38 +40,56 @@ function wordsOf({ sheet, start, stop }) {
   return words.filter(({ text }) => text);
 }
 
-/** `cursor` is the word that the keyboard is on, if it is in this row. */
-function dress(row, cursor) {
-  const { sheet, part, cue, view } = row;
-  const [words, tabIndex] = [wordsOf(row), cursor === undefined ? -1 : 0];
-  const isRiskiest = (word) => isDoubted(row) && Boolean(row.cut) && !sheet.kept[word] && sheet.isRiskiest(row, word);
-  let cut = null;
-  view.source.textContent = "";
-  for (const { word, text, gap } of words) {
-    const node = element("span", { tabIndex: word === cursor ? 0 : -1, className: "word" }, text);
-    node.dataset.word = word;
-    if (word === cursor) Object.assign(node, { role: "button", ariaPressed: String(!sheet.kept[word]) });
-    if (sheet.isLocked(word)) node.ariaDisabled = "true";
-    if (sheet.topics[word]) node.title = say("topic", ((sheet.topics[word] - 1) / 1000).toFixed(3));
-    const className = isRiskiest(word) ? "riskiest" : "";
-    if (sheet.kept[word]) cut = null;
-    if (sheet.kept[word] || cut?.className === className) (cut ?? view.source).append(gap, node);
-    else view.source.append(gap, (cut = element("del", { className }, node)));
-  }
+const wordsOf = ({ sheet, lines }) => [
+  ...new Set(lines.flatMap((line) => wordsIn(sheet, line).map(({ word }) => word))),
+];
+const isRiskiest = (row, word) =>
+  isDoubted(row) && Boolean(row.cut) && !row.sheet.kept[word] && row.sheet.isRiskiest(row, word);
+const riskiestOf = (row) => wordsOf(row).filter((word) => isRiskiest(row, word));
 
+function wordNode(sheet, word, text, isCursor) {
+  const node = element("span", { tabIndex: isCursor ? 0 : -1, className: "word" }, text);
+  node.dataset.word = word;
+  if (isCursor) Object.assign(node, { role: "button", ariaPressed: String(!sheet.kept[word]) });
+  if (sheet.isLocked(word)) Object.assign(node, { ariaDisabled: "true", className: "word locked" });
+  if (sheet.topics[word]) node.title = say("topic", ((sheet.topics[word] - 1) / 1000).toFixed(3));
+  return node;
+}
+
+/** The original, with its cuts as deletions. A cue's line has its speaker and other marks around its words. */
+function drawSource(row, isNear, cursor) {
+  const [{ sheet }, { source }] = [row, row.view];
+  source.textContent = "";
+  row.lines.forEach((line, number) => {
+    let cut = null;
+    source.append(number ? "\n" : "", line.lead?.shown ?? "");
+    for (const { word, text, gap } of wordsIn(sheet, line)) {
+      const node = isNear ? wordNode(sheet, word, text, word === cursor) : text;
+      const className = isRiskiest(row, word) ? "riskiest" : "";
+      if (sheet.kept[word]) cut = null;
+      if (sheet.kept[word] || cut?.className === className) (cut ?? source).append(gap, node);
+      else source.append(gap, (cut = element("del", { className }, node)));
+    }
+    source.append(line.trail?.shown ?? "");
+  });
+  source.normalize();
+}
+
+/** `cursor` is the word that the keyboard is on, if it is in this row. */
+function draw(row, isNear, cursor) {
+  const [{ part, cue, view }, tabIndex] = [row, cursor === undefined ? -1 : 0];
+  row.isStale = false;
+  drawSource(row, isNear, cursor);
   const times = cue ? [element("time", {}, cue.clock), element("time", {}, row.clock)] : [];
-  view.place.replaceChildren(element("b", {}, cue?.label ?? row.number), ...times);
+  view.place.replaceChildren(element("b", {}, row.number), ...times);
   view.node.classList.toggle("flagged", needsLook(row));
   view.node.classList.toggle("held", Boolean(part.edit));
-  view.node.classList.toggle("current", cursor !== undefined);
   view.node.classList.toggle("dropped", isDropped(row));
 
-  const riskiest = words
-    .filter(({ word }) => isRiskiest(word))
-    .map(({ gap, text }) => gap + text)
-    .join("");
+  const riskiest = Array.from(view.source.querySelectorAll(".riskiest"), (cut) => cut.textContent).join(" ");
   view.note.replaceChildren(notesOf(row, riskiest).join(" "));
-  if (isDoubted(row)) view.note.append(button("accept", say("accept"), { tabIndex }));
+  if (riskiest) view.note.append(button("restore", say("restore"), { tabIndex }));
+  if (needsLook(row)) view.note.append(button("accept", say("accept"), { tabIndex }));
   if (isDropped(row)) view.note.append(button("putBack", say("putBack"), { tabIndex }));
   const more = {
     tabIndex,
@@ -101,6 +112,8 @@ function notesOf(row, riskiest) {
     row.over && !(excess > 0 || row.tooFast || row.tooWide) && say("badLines"),
     isDoubted(row) && say(status === "fragment" ? status : (row.doubt ?? "either")),
     riskiest && say("riskiest", riskiest.replace(/^[\s,;:]+|[,;:]$/g, "")),
+    row.extension > 0 && say("extended", row.extension),
+    row.shifts?.some(Boolean) && say("moved"),
     isDropped(row) ? say("dropped") : ["foreign", "edited"].includes(status) && say(status),
   ].filter(Boolean);
 }

@@ -1,5 +1,6 @@
 // The state of a batch of words. A part is what an edit holds still while the slider moves: a sentence, or some cues
-// that share one. Its edit is a version, perhaps with the words that a person kept. A row is what is listed.
+// that share one. Its edit is a version, perhaps with the words that a person kept and the rows that they accepted.
+// A row is what is listed.
 const settings = JSON.parse(document.getElementById("settings").textContent);
 const WHOLE = settings.levels.indexOf("100");
 const isHard = (unit) => unit === "max_words" || unit === "max_chars";
@@ -27,7 +28,7 @@ class Sheet extends Words {
   addRow(part, fields) {
     const row = { sheet: this, part, text: "", length: 0, status: "ok", risk: 0, unit: settings.unit, ...fields };
     this.rows.push(row);
-    part.rows.push(row);
+    row.index = part.rows.push(row) - 1;
     return row;
   }
 
@@ -74,15 +75,18 @@ class Sheet extends Words {
     for (const text of texts) {
       this.choose(text);
       this.update(text);
+      for (const part of this.textParts[text]) for (const row of part.rows) row.isStale = true;
     }
   }
 
-  /** The edit that a click on a word makes. One that brings back a known version has that version's risk. */
-  clicked(part, word) {
+  /** The edit that cuts some words or puts them back. One that makes a known version has that version's risk. */
+  clicked(part, words) {
     const [before, version] = [part.edit, this.versionOf(part)];
     const choice = () => this.kept.subarray(part.first, part.end).join("");
     const old = choice();
-    toggle(this, this.kept, bisect(this.bounds, word) - 1, word);
+    const wasKept = this.kept[words[0]];
+    for (const word of words)
+      if (this.kept[word] === wasKept) toggle(this, this.kept, bisect(this.bounds, word) - 1, word);
     part.edit = { version, kept: choice() };
     this.choose(part.text);
     const kept = choice();
@@ -98,9 +102,6 @@ class Sheet extends Words {
   }
 }
 
-/** Picking a version accepts it. An edit by hand settles only the sentences that it changes. */
-function isDoubted({ status, part: { edit } }) {
-  return ["doubtful", "fragment"].includes(status) && (!edit || Boolean(edit.kept && !edit.accepted));
-}
-
-const needsLook = (row) => Boolean(row.over) || isDoubted(row);
+const isAccepted = (row) => Boolean(row.part.edit?.accepted?.includes(row.index));
+const isDoubted = (row) => ["doubtful", "fragment"].includes(row.status) && !isAccepted(row);
+const needsLook = (row) => isDoubted(row) || (Boolean(row.over) && !isAccepted(row));
