@@ -183,6 +183,14 @@ def test_it_works_by_keyboard_alone(open_page):
     assert list(filter(None, Path(started.value.path()).read_text("utf-8").splitlines())) == results(page)
 
 
+def test_the_focus_is_never_under_the_header(open_page):
+    page = open_page(stdin=NEWS * 9)
+    page.click("#help")
+    page.locator(".word").last.click()
+    press(page, "ArrowUp " * 20)
+    assert page.locator(":focus").bounding_box()["y"] >= page.locator("header").bounding_box()["height"]
+
+
 def test_copying_and_selecting_take_only_results(open_page, reduce):
     page = open_page(*DOUBTS, stdin=NEWS)
     page.click("#copy")

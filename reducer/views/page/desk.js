@@ -299,9 +299,12 @@ addEventListener("storage", ({ key }) => {
   show();
 });
 addEventListener("beforeprint", () => catchUp(Infinity));
-new ResizeObserver(
-  () => (document.documentElement.style.scrollPaddingTop = `${byId("tools").offsetHeight + 48}px`),
-).observe(byId("tools"));
+// What has the focus is never under the header, or on a small screen under its tools, which alone stay there.
+const bars = [document.querySelector("header"), byId("tools")];
+const barSizes = new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${Math.max(...bars.map((bar) => bar.offsetHeight)) + 8}px`;
+});
+bars.forEach((bar) => barSizes.observe(bar));
 
 rows.forEach(createRow);
 byId("own").hidden = settings.levels[0] !== "own";
