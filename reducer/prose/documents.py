@@ -1,5 +1,6 @@
 """What paragraphs and headings ask of one limit over a whole text."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -9,11 +10,14 @@ from reducer.prose.constraints import STAYS, MarkedTask
 from reducer.prose.paragraphs import BODY, HEADING
 from reducer.prose.spans import width
 from reducer.task import NO_LIMIT, rounded_up
+from reducer.text.composing import composed
 from reducer.text.runs import sum_runs
 
-# The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms.
+# The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms
+# or under a ratio.
 _HEADINGS_SHARE = 0.4
-_SECTION = 4.0  # the gain in the first sentence under a heading
+_SECTION = 10.0  # the gain in the first sentence under a heading
+_COUNTS = re.compile(r"(?i)\b(?:hai|ba|bốn|[2-5]) [^:,.]{1,40}:$")  # the items that follow
 
 
 class DocumentTask(MarkedTask):
@@ -29,25 +33,69 @@ class DocumentTask(MarkedTask):
     def is_heading(self) -> np.ndarray:
         return self._depths == HEADING
 
-    def _needs(self) -> Iterable[tuple[int, int]]:
-        """An item needs the last sentence of what leads into its list."""
-        above: list[tuple[int, int]] = []
-        starts = {*self.groups.tolist()}
+    @property
+    def is_left(self) -> np.ndarray:
+        """From a text that is mostly Vietnamese, a foreign sentence may go as a whole."""
+        foreign = super().is_left
+        mostly = 2 * sum_runs(self.wholes * foreign, self.groups) > sum_runs(self.wholes, self.groups)
+        return foreign & mostly.repeat(np.diff(self.groups))
+
+    @property
+    def is_marked(self) -> np.ndarray:
+        """A text that marks its headings would mark those too."""
+        marks = sum_runs(self.is_heading & ~self._guesses, self.groups) > 0
+        return (self._depths != BODY) | marks.repeat(np.diff(self.groups))
+
+    @cached_property
+    def _guesses(self) -> np.ndarray:
+        return np.array([each.is_guessed for each in self._markup.paragraphs], np.bool_)[self._piece_runs]
+
+    @cached_property
+    def _is_guessed(self) -> np.ndarray:
+        """The headings that may be something else, but for a title."""
+        return self._guesses & ~np.isin(np.arange(len(self.wholes)), self.groups)
+
+    @property
+    def needs(self) -> Iterable[tuple[int, int]]:
+        """An item needs what leads into its list, and a step the one before. A guessed heading goes with its text."""
+        yield from ((piece + 1, piece) for piece in np.flatnonzero(self._is_guessed[:-1]).tolist())
+        for piece, lead_in, previous in self._items:
+            yield piece, lead_in
+            if self._markup.paragraphs[self._piece_runs[piece]].framing.lstrip()[:1].isdigit():
+                yield piece, previous
+
+    @property
+    def is_promised(self) -> np.ndarray:
+        promised = np.zeros(len(self.wholes), np.bool_)
+        for piece, lead_in, _ in self._items:
+            if lead_in >= 0 and self._piece_runs[piece] != self._piece_runs[piece - 1]:
+                promised[piece] = bool(_COUNTS.search(composed(self.batch.sentence(self.piece_sentences[lead_in]))))
+        return promised
+
+    @cached_property
+    def _items(self) -> list[tuple[int, int, int]]:
+        """Each piece of a list, the last one that leads into the list, and the first of the item before; or -1."""
+        above: list[tuple[int, int, int]] = []  # a depth, its last piece, and the first of that run
+        items, starts, runs = [], {*self.groups.tolist()}, self._piece_runs.tolist()
         for piece, depth in enumerate(self._depths.tolist()):
+            previous = -1
             while above and (above[-1][0] >= depth or piece in starts):
-                above.pop()
-            if above and above[-1][0] >= BODY:
-                yield piece, above[-1][1]
-            above.append((depth, piece))
+                level, _, first = above.pop()
+                previous = first if level == depth and piece not in starts else -1
+            if depth > BODY:
+                items.append((piece, above[-1][1] if above and above[-1][0] >= BODY else -1, previous))
+            above.append((depth, piece, previous if previous >= 0 and runs[previous] == runs[piece] else piece))
+        return items
 
     @cached_property
     def gains(self) -> np.ndarray:
-        counts, is_heading = np.diff(self.groups), self.is_heading
+        counts, is_heading = np.diff(self.groups), self.is_heading & ~self._is_guessed
         sizes, room = (self.wholes + self.tolls) * is_heading, _HEADINGS_SHARE * self.limits
         opens = np.isin(np.arange(len(sizes)), self.groups)
         stays = is_heading & (sum_runs(sizes, self.groups) <= room).repeat(counts)
-        stays |= is_heading & opens & (sizes <= room.repeat(counts))
-        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * (np.roll(stays, 1) & ~opens))
+        stays |= is_heading & opens & ((sizes <= room.repeat(counts)) | (self.budget.ratio is not None))
+        sections = np.roll(stays, 1) & ~opens & ~self.is_heading
+        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * sections)
 
     @cached_property
     def _framings(self) -> np.ndarray:
@@ -55,7 +103,7 @@ class DocumentTask(MarkedTask):
         framings = [each.framing for each in self._markup.paragraphs]
         if self.budget.max_chars is None:
             return np.array([len(text.split()) for text in framings], np.int64)
-        return np.array([max(width(text) - 1, 0) for text in framings], np.int64)
+        return np.array([width(text) - ("\n" in text or "\r" in text) for text in framings], np.int64)
 
     @cached_property
     def _gaps(self) -> np.ndarray:
