@@ -161,7 +161,8 @@ class ProseSheet extends Sheet {
       }
       const text = bisect(this.textStarts, run.at) - 1;
       const own = (cells[text] ??= this.cells(text, this.kept))(run.at, run.size);
-      const spans = settings.per === "document" && record.format !== "styled" ? withoutEmptiedLines(run, own) : run.spans;
+      const spans =
+        settings.per === "document" && record.format !== "styled" ? withoutEmptiedLines(run, own) : run.spans;
       const woven = weave({ spans }, (start, end) => this.slice(run.at + start, run.at + end), own);
       const written = woven.pieces.map(rawOf).join("");
       changes.push([
