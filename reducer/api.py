@@ -31,7 +31,7 @@ class Reducer:
     """Shortens sentences. The options of each call are the fields of `Budget`."""
 
     def __init__(self, method: Method, topics: Topics) -> None:
-        self.method, self._topics = method, topics
+        self.method, self.topics = method, topics
 
     @classmethod
     def load(
@@ -112,7 +112,7 @@ class Reducer:
             places = np.flatnonzero(batch.is_topic)
             counts = np.diff(places.searchsorted(batch.bounds[batch.text_sentences[reading.text_firsts]]))
             starts, ends = reading.offsets.of(np.array([batch.words.start[places], batch.words.end[places]])).tolist()
-            words = zip(starts, ends, self._topics.significance(batch)[places].tolist(), strict=True)
+            words = zip(starts, ends, self.topics.significance(batch)[places].tolist(), strict=True)
             yield from (list(islice(words, count)) for count in counts.tolist())
 
     def _reduce(self, texts: Sequence[str], formats: Sequence[str], budgets: list[Budget]) -> list[list[Result]]:

@@ -31,7 +31,7 @@ class Paging(Reducing):
         from reducer.views.page.prose import ProseSheet
 
         (block, parsed), (budget, screen) = batch[0], split_options(self.limits | {"lines": self.lines})
-        topics = self.reducer()._topics
+        topics = self.reducer().topics
         if isinstance(block, SubtitleBlock):
             data = CueSheet(block, parsed.records, budget, screen).data(versions, topics)
         else:

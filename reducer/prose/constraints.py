@@ -28,6 +28,7 @@ class Markup:
     fixed: list[Stretch] = field(default_factory=list)
     whole: list[Stretch] = field(default_factory=list)
     valued: list[Stretch] = field(default_factory=list)  # only a hard limit may cut them
+    noted: list[Stretch] = field(default_factory=list)  # only a limit for the document may cut them
     lasting: list[Stretch] = field(default_factory=list)  # lines and emphases: under a ratio, each keeps a word
     markers: list[tuple[int, str]] = field(default_factory=list)  # what a limit pays for, at its sentence's place
     others: list[tuple[int, str]] = field(default_factory=list)  # and what a limit on the whole text pays for
@@ -46,6 +47,8 @@ class Markup:
         opened = []
         for place, span in prose.spans:
             start, end = at + place, at + place + len(span.shown)
+            if span.is_noted:
+                self.noted.append((start, end))
             if span.unread:
                 note = start - (place > 0), span.unread
                 self.markers.append(note)
@@ -114,9 +117,10 @@ class MarkedTask(Task):
 
     def _guard(self) -> Guarded:
         guarded, markup = super()._guard(), self._markup
-        soft = self.budget.ratio is not None and self.budget.per != "document"
+        is_document = self.budget.per == "document"
+        soft = self.budget.ratio is not None and not is_document
         guards, wanted = guarded.guards, guarded.wanted
-        for first, end in self._words(markup.fixed + markup.valued * soft):
+        for first, end in self._words(markup.fixed + markup.valued * soft + markup.noted * (not is_document)):
             wanted[first:end] = guards.required[first:end] = True
         bound = np.array([at for first, end in self._words(markup.whole) for at in range(first + 1, end)], np.int64)
         bound = np.setdiff1d(bound, self.bounds)

@@ -16,6 +16,7 @@ from reducer.text.runs import sum_runs
 # The headings stay if they take no more of the limit than this. Otherwise the first does, on the same terms
 # or under a ratio.
 _HEADINGS_SHARE = 0.4
+_NOTED_SHARE = 0.6  # and so do the sentences whose notes would be left behind
 _SECTION = 10.0  # the gain in the first sentence under a heading
 _COUNTS = re.compile(r"(?i)\b(?:hai|ba|bốn|[2-5]) [^:,.]{1,40}:$")  # the items that follow
 
@@ -95,7 +96,14 @@ class DocumentTask(MarkedTask):
         stays = is_heading & (sum_runs(sizes, self.groups) <= room).repeat(counts)
         stays |= is_heading & opens & ((sizes <= room.repeat(counts)) | (self.budget.ratio is not None))
         sections = np.roll(stays, 1) & ~opens & ~self.is_heading
-        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * sections)
+        return np.where(is_heading, np.where(stays, STAYS, -STAYS), _SECTION * sections + STAYS * self._noted)
+
+    @property
+    def _noted(self) -> np.ndarray:
+        places = [first for first, _ in self._words(self._markup.noted)]
+        noted = np.isin(np.arange(len(self.wholes)), self.bounds.searchsorted(places, "right") - 1)
+        fit = sum_runs(self.wholes * noted, self.groups) <= _NOTED_SHARE * self.limits
+        return noted & fit.repeat(np.diff(self.groups))
 
     @cached_property
     def _framings(self) -> np.ndarray:

@@ -129,6 +129,7 @@ def find_paragraphs(source: str, format: str, runs: Sequence[Prose]) -> list[Par
         each
         for each in FINDERS[format](source, runs)
         if each.depth == HEADING
+        or (format == STYLED and not each.prose.is_label)
         or (each.block and not (format == "html" and each.prose.is_label))
         or is_closed(each.prose.text)
     ]

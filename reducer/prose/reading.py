@@ -140,7 +140,7 @@ class Reading:
         results = build_results(batch, selection)
         results[0].columns.move(batch.text_starts[batch.sentence_texts], self.offsets.of)
         woven = np.zeros(len(results), np.bool_)
-        for marked in filter(_needs_weaving, self._marked):
+        for marked in filter(needs_weaving, self._marked):
             woven[marked.first : marked.end] = True
         cells = (
             find_cells(batch, kept, woven.repeat(np.diff(batch.bounds[batch.text_sentences]))) if woven.any() else []
@@ -162,7 +162,7 @@ class Reading:
         return [results[first] for first in self.text_firsts[:-1].tolist()]
 
 
-def _needs_weaving(marked: _Marked) -> bool:
+def needs_weaving(marked: _Marked) -> bool:
     return len(marked.found) != 1 or bool(marked.found[0].spans) or marked.format == "markdown"
 
 

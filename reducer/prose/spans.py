@@ -34,6 +34,7 @@ class Span(NamedTuple):
     shown: str = ""  # what the networks read and the limits count
     pair: int | None = None  # shared by an opening and a closing that go if nothing is left between them
     unread: str = ""  # what the limits count, though the networks do not read it: a footnote's number
+    is_noted: bool = False  # a note refers to it, and stays even if it goes
 
 
 class Prose(NamedTuple):

@@ -114,7 +114,7 @@ def _spans(text: str, part: Part) -> Iterator[Span]:
             yield Span(Kind.ATOMIC, first, last, f"({as_name(own[1:-1])})" if is_aside else as_name(own.strip()))
     elif role == Role.NOTE:
         if (place := anchor(text, start)) is not None:
-            yield _verbatim(text, Kind.ATOMIC, place, place + 1)
+            yield _verbatim(text, Kind.ATOMIC, place, place + 1)._replace(is_noted=True)
     elif role == Role.RAISED:  # after punctuation, a note's number that was typed
         if first < last and text[start - 1 : start] in tuple(".,;:!?)”"):
             yield Span(Kind.ATOMIC, start, last, unread=text[start:last])

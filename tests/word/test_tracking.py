@@ -195,7 +195,7 @@ def test_an_old_font_is_named_only_if_the_text_is_not_unicode(reduce, track):
 def test_a_note_keeps_its_word_and_an_equation_stays(reduce):
     equation = "<m:oMath><m:r><m:t>x=1</m:t></m:r></m:oMath>"
     write("in.docx", paragraph(LONG[:-1], NOTE, "."), paragraph(LONG[:-1] + " khi ", equation, "."))
-    assert re.fullmatch(r".*làng\.\n.*x=1\.\n", reduce("in.docx", "--effort", "fast", *LIMITS[0]).stdout)
+    assert re.fullmatch(r".*làng\.\n.*x=1\.\n", reduce("in.docx", "--effort", "fast", "--max-words", "6").stdout)
 
 
 def test_a_sentence_runs_on_over_a_deleted_mark_and_a_drop_cap(reduce):
@@ -298,6 +298,17 @@ def test_notes_stay_within_one_limit_and_those_that_lost_their_words_are_marked(
         f"{30 - len(lines)} footnote(s)"
         in reduce("in.docx", "--effort", "fast", *DOCUMENT, "60", "-o", "b.docx").stderr
     )
+
+
+def test_a_sentence_with_a_note_stays_where_there_is_room(track, sentences):
+    write("in.docx", *map(paragraph, sentences[:30]), paragraph(LONG, NOTE))
+    assert track(*DOCUMENT, "60").xpath("//p[last()]/r/t[contains(., '.')]")
+
+
+def test_a_paragraph_with_an_insertion_and_no_stop_shares_one_limit(track, sentences):
+    inserted = f'<w:ins w:id="1" {THEIRS}>{run("Sáng")}</w:ins>'
+    write("in.docx", *map(paragraph, sentences[:30]), paragraph(inserted, LONG[4:-1]))
+    assert len(accepted(track(*DOCUMENT, "60")).split()) <= 60
 
 
 def test_the_summary_says_when_what_must_stay_is_over_one_limit(reduce):

@@ -10,7 +10,7 @@ import numpy as np
 from native.text.sentences import SENTENCES, WHOLE_LINES
 from reducer.budget import Budget
 from reducer.prose.paragraphs import FINDERS, HEADING, Paragraph, find_paragraphs
-from reducer.prose.reading import Reading, _needs_weaving
+from reducer.prose.reading import Reading, needs_weaving
 from reducer.prose.spans import Kind, Prose
 from reducer.result import BatchSentences, Result
 from reducer.topics.scoring import Topics
@@ -79,7 +79,7 @@ class ProseSheet(Reading):
                 paragraphs = find_paragraphs(source, format, marked.found)
             found = {each.prose.start: each for each in paragraphs}
             runs = [_run(at, source, prose, found.get(prose.start)) for at, prose in places]
-            yield marked.first, {"source": source, "format": format, "woven": _needs_weaving(marked), "runs": runs}
+            yield marked.first, {"source": source, "format": format, "woven": needs_weaving(marked), "runs": runs}
 
 
 def _run(at: int, source: str, prose: Prose, paragraph: Paragraph | None) -> Data:

@@ -45,7 +45,7 @@ def describe_run(at: int, source: str, prose: Prose, as_written: Callable[[str],
     spans: Iterable[Data] = (
         {"place": place, "kind": kind, "raw": as_written(source[start:end]), "shown": shown, "pair": pair}
         | {"start": start, "end": end}
-        for place, (kind, start, end, shown, pair, _) in prose.spans
+        for place, (kind, start, end, shown, pair, *_) in prose.spans
     )
     return {"at": at, "size": len(prose.text), "spans": list(spans)}
 
