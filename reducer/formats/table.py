@@ -70,7 +70,7 @@ class TableBlock(Tabular):
     def with_columns(self, parsed: Parsed, columns: Columns, format: str) -> Any:
         if format not in TABLES:
             return super().with_columns(parsed, columns, format)
-        return self._as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})
+        return self.as_table(parsed, {name: list(map(self._cell, values)) for name, values in columns.items()})
 
     def _cell(self, value: object) -> str:
         return "" if value is None else self.number_cell(value) if isinstance(value, float) else str(value)
@@ -79,7 +79,7 @@ class TableBlock(Tabular):
         """A spreadsheet that parts cells with semicolons has a decimal comma, and takes a point for thousands."""
         return f"{value:.4f}".replace(".", "," if self.header.delimiter == ";" else ".")
 
-    def _as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
+    def as_table(self, parsed: Parsed, columns: Mapping[str, Sequence[str]]) -> str:
         """The rows with more columns. Where the table has one of the same name, ours is numbered."""
         header, lines = self.header, []
         new_cells = {

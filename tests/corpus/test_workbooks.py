@@ -120,6 +120,4 @@ def test_any_records_make_a_workbook_or_are_refused(reduce, refusal, write_recor
     sheet = load_workbook("out.xlsx").active
     assert (sheet["B2"].value, sheet["C3"].data_type, sheet["E3"].value) == (str(2**60), "s", '["c"]')
     write_records("in.jsonl", [{"text": "a", "long": "b" * 40_000}])
-    assert "out.xlsx: row 2 of column 'long' has a text of 40,000" in refusal(
-        "segment", "in.jsonl", "-o", "out.xlsx"
-    )
+    assert "out.xlsx: row 2 of column 'long' has a text of 40,000" in refusal("segment", "in.jsonl", "-o", "out.xlsx")
