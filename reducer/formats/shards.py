@@ -33,7 +33,10 @@ class Shard:
             page_checksum_verification=True,
         )
         stored = self._file.schema_arrow
-        self.rows: int = self._layout.num_rows
+        self._groups = list(map(self._layout.row_group, range(self._layout.num_row_groups)))
+        self.rows: int = sum(group.num_rows for group in self._groups)
+        if self.rows != self._layout.num_rows:
+            raise pa.ArrowInvalid("its counts of rows disagree")
         self._indexes, metadata = _named_ranges(stored, self.rows)
         self._constants = {name: value for name, value in source.partition if name not in stored.names}
         more = pa.schema(dict.fromkeys(self._indexes, pa.int64()) | dict.fromkeys(self._constants, pa.string()))
@@ -41,24 +44,23 @@ class Shard:
 
     @property
     def compression(self) -> str | None:
-        return self._layout.row_group(0).column(0).compression if self.rows and self._layout.num_columns else None
+        return self._groups[0].column(0).compression if self.rows and self._layout.num_columns else None
 
     def groups(self, columns: Sequence[str] | None = None) -> Iterator[Iterator[pa.RecordBatch]]:
         """The batches of each row group. Where there are many tiny groups, several count as one."""
-        stored = list(map(self._layout.row_group, range(self._layout.num_row_groups)))
-        enough = min(_BATCH_BYTES, sum(each.total_byte_size for each in stored) // _FEW_GROUPS)
+        enough = min(_BATCH_BYTES, sum(each.total_byte_size for each in self._groups) // _FEW_GROUPS)
         if any(kind.num_fields and "dictionary<" in str(kind) for kind in self.schema.types):
             enough = 0  # pyarrow reads such a column only within one group
         first = done = rows = size = 0
-        for end, group in enumerate(stored, 1):
+        for end, group in enumerate(self._groups, 1):
             rows, size = rows + group.num_rows, size + group.total_byte_size
-            if rows and (size >= enough or end == len(stored)):
+            if rows and (size >= enough or end == len(self._groups)):
                 step = min(_BATCH_BYTES * rows // max(size, 1) + 1, _BATCH_ROWS)
                 batches = self._file.iter_batches(step, range(first, end), columns, use_threads=False)
-                yield self._completed(batches, done)
+                yield self._completed(batches, done, done + rows)
                 first, done, rows, size = end, done + rows, 0, 0
 
-    def _completed(self, batches: Iterator[pa.RecordBatch], done: int) -> Iterator[pa.RecordBatch]:
+    def _completed(self, batches: Iterator[pa.RecordBatch], done: int, end: int) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             rows = len(batch)
             for name, index in self._indexes.items():
@@ -67,6 +69,8 @@ class Shard:
                 batch = batch.append_column(name, array_of([value] * rows, str))
             done += rows
             yield batch
+        if done != end:  # pyarrow would pass over the loss
+            raise pa.ArrowInvalid(f"rows are missing after row {done:,}")
 
 
 @contextmanager

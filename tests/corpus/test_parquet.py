@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lm.base.files import zstd
+from lm.errors import InputError
 from reducer.formats import drafts, parquet_writing, shards
 from reducer.formats.reading import read_alternatives, read_texts
 from reducer.jobs.job import Segmenting
@@ -174,6 +176,15 @@ def test_a_page_that_fails_its_checksum_is_refused(refusal):
     pq.write_table(pa.table({"text": ["gạo 100"]}), "in.parquet", **how)
     Path("in.parquet").write_bytes(Path("in.parquet").read_bytes().replace(b" 100", b" 900"))
     assert "in.parquet: not a Parquet file, or damaged" in refusal("segment", "in.parquet")
+
+
+def test_no_damaged_byte_loses_rows_unnoticed(reduce):
+    pq.write_table(pa.table({"text": list("abcdefgh")}), "in.parquet", store_schema=False)
+    data = Path("in.parquet").read_bytes()
+    for at in range(len(data)):
+        Path("bad.parquet").write_bytes(data[:at] + b"\2" + data[at + 1 :])
+        with suppress(InputError):
+            assert len(list(read_texts(["bad.parquet"]))) == 8
 
 
 def test_pandas_is_not_imported(small_model):
