@@ -1,7 +1,7 @@
 """A model's words, numbered, in the arrays that kernels work on."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,15 +51,20 @@ class Lexicon:
         units = self._spellings[: starts[-1]]
         return str((units if chosen is None else units[chosen.repeat(np.diff(starts))]).data, "utf-16-le").encode()
 
-    def look_up(self, texts: Sequence[str], *, by_line: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def look_up(self, texts: Sequence[Any], *, by_line: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The words' ids, where each sentence's ids end, and each text's first sentence and then their number."""
-        text = code_units("\0".join(texts), "surrogatepass")
+        nul, space = (b"\0", b" ") if self._spellings.itemsize == 1 else ("\0", " ")
+        text = code_units(nul.join(texts), "surrogatepass")
         ids, ends = np.empty(len(text) // 2, np.int32), np.empty(len(text) // 2 + len(texts), np.int64)
         bounds = np.zeros(len(texts) + 1, np.int64)
         if texts and not look_up_words(text, self.slots, by_line, ids, ends, bounds):
-            return self.look_up([each.replace("\0", " ") for each in texts], by_line=by_line)
+            return self.look_up([each.replace(nul, space) for each in texts], by_line=by_line)
         ends = ends[: bounds[-1]]
         return ids[: ends.max(initial=0)], ends, bounds
+
+    def merge(self, word: int, into: int) -> None:
+        """From now on, find one word under another's id."""
+        self.slots[self.slots[:, 1] == word + 1, 1] = into + 1
 
     def add(self, lines: Iterable[str]) -> tuple[np.ndarray, int]:
         """Learn new words. Returns all the ids, with `END` after each line, and how many reserved words it skipped."""

@@ -77,12 +77,13 @@ class LanguageModel:
         ids, ends, _ = self._lexicon.look_up(sentences)
         return self.score_ids(ids, ends)
 
-    def score_documents(self, documents: Sequence[str]) -> tuple[Scores, np.ndarray]:
+    def score_documents(self, documents: Sequence[str] | Sequence[bytes]) -> tuple[Scores, np.ndarray]:
         """Score their lines that have words. Also gives each document's first sentence, and then the end.
 
-        A document without words is one empty sentence, as a blank line is to KenLM.
+        A document without words is one empty sentence, as a blank line is to KenLM. Bytes are UTF-8.
         """
-        ids, ends, bounds = self._lexicon.look_up(documents, by_line=True)
+        lexicon = self._utf8_lexicon if documents and isinstance(documents[0], bytes) else self._lexicon
+        ids, ends, bounds = lexicon.look_up(documents, by_line=True)
         return self.score_ids(ids, ends), bounds
 
     def score_ids(self, ids: np.ndarray, ends: np.ndarray) -> Scores:
@@ -105,6 +106,10 @@ class LanguageModel:
     @functools.cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon(self._contents.spelled.decode(errors="replace"))
+
+    @functools.cached_property
+    def _utf8_lexicon(self) -> Lexicon:
+        return Lexicon(self._contents.spelled.decode(errors="replace").encode())
 
     def _marker_id(self, marker: str, name: StrPath) -> int:
         at = self._contents.spelled.find(f" {marker} ".encode())

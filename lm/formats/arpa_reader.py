@@ -18,6 +18,7 @@ from native.ngram import parsing
 from native.ngram.filling import insert
 from native.ngram.query import Tables
 from native.ngram.scoring import first_missing
+from native.ngram.words import UNKNOWN
 
 _CHUNK_BYTES = 1 << 21
 _LONGEST_LINE = 1 << 24
@@ -72,12 +73,14 @@ class _Reader:
         except MemoryError:
             raise InputError(f"{self._path}: its {sum(counts):,} n-grams do not fit in memory") from None
         tables.unigrams[:] = list(unigrams.values())
-        lexicon = Lexicon(b" ".join([*unigrams, b""]))
+        spelled = b" ".join([*unigrams, b""])
+        lexicon = Lexicon(spelled + b"<UNK> ")
+        lexicon.merge(len(unigrams), into=UNKNOWN)
         for order, count in enumerate(counts[1:], 2):
             for parsed in self._ngrams(order, count, lexicon, tables):
                 insert(tables, order, parsed.keys, parsed.probs, parsed.backoffs)
         self._heading("\\end\\")
-        return Contents(b" ".join([b"<unk>", *list(unigrams)[1:], b""]), counts, tables)
+        return Contents(spelled, counts, tables)
 
     def _header(self) -> list[int]:
         opened = False
@@ -93,8 +96,8 @@ class _Reader:
         else:
             raise InputError(f"{self._path}: not a language model (no ARPA \\data\\ line, and not a KenLM binary)")
         counts: list[int] = []
-        for line in self._section_lines():
-            match = _COUNT.fullmatch(line.strip())
+        for fields in self._section_fields():
+            match = _COUNT.fullmatch(b" ".join(fields).strip())
             if not match or int(match[1]) != len(counts) + 1:
                 raise self._error(f"expected `ngram {len(counts) + 1}=` and a count")
             counts.append(int(match[2]))
@@ -103,12 +106,10 @@ class _Reader:
         return counts
 
     def _unigrams(self, count: int) -> dict[bytes, tuple[float, float]]:
-        """The weights of each word, the unknown word first and spelled as in the file."""
+        """The weights of each word, the unknown word first."""
         self._heading("\\1-grams:")
-        unigrams: dict[bytes, tuple[float, float]] = {}
-        listed = 0
-        for line in self._section_lines():
-            fields = _FIELD.findall(line)
+        unigrams, listed = {b"<unk>": _MISSING_UNKNOWN}, 0
+        for fields in self._section_fields():
             prob, backoff = _number(fields[0]), _number(fields[2]) if len(fields) > 2 else 0.0
             if not prob <= 0:
                 raise self._fault(parsing.BAD_PROBABILITY, 1)
@@ -117,12 +118,13 @@ class _Reader:
             if len(fields) > 3 or not backoff < math.inf:
                 raise self._fault(parsing.BAD_ENDING, 1)
             # As in KenLM, a word that is listed twice has its first weights, but the unknown word has its last.
-            if fields[1] not in unigrams or fields[1] in (b"<unk>", b"<UNK>"):
+            if fields[1] in (b"<unk>", b"<UNK>"):
+                unigrams[b"<unk>"] = prob, backoff
+            elif fields[1] not in unigrams:
                 unigrams[fields[1]] = prob, backoff
             listed += 1
         self._check_count(1, listed, count)
-        unknown = b"<UNK>" if b"<UNK>" in unigrams and b"<unk>" not in unigrams else b"<unk>"
-        return {unknown: _MISSING_UNKNOWN} | unigrams
+        return unigrams
 
     def _ngrams(self, order: int, count: int, lexicon: Lexicon, tables: Tables) -> Iterator[_Parsed]:
         def parse(text: bytes) -> _Parsed:
@@ -162,12 +164,12 @@ class _Reader:
             self._unread = b""
             yield text
 
-    def _section_lines(self) -> Iterator[bytes]:
+    def _section_fields(self) -> Iterator[list[bytes]]:
         for text in self._section():
             for line in text.split(b"\n")[:-1]:
                 self._line += 1
-                if _FIELD.search(line):
-                    yield line
+                if fields := _FIELD.findall(line):
+                    yield fields
 
     def _heading(self, expected: str) -> None:
         line, _, self._unread = self._unread.partition(b"\n")

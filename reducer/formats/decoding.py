@@ -3,17 +3,19 @@
 import codecs
 import os
 import select
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import webencodings
 
 from lm.errors import InputError
 from reducer.formats.sources import Source
+from reducer.formats.undecoded import Undecoded
 from reducer.text.wrapping import split_lines
 
 CHUNK_BYTES = 1 << 16
 MAX_LINE_CHARS = 50_000_000
+UNDECODED_AFTER = 1 << 20  # bytes; a smaller file would not repay loading the kernel that checks them
 # Seconds of silence on a pipe or terminal: before answering what has come, then before ending a paragraph.
 SHORT_PAUSE, LONG_PAUSE = 0.02, 0.2
 _PARQUET = b"PAR1\x15"
@@ -46,7 +48,7 @@ class LineReader:
         encoding = self._decoder.encoding or self._unmarked
         return encoding.codec_info.name, encoding is not self._unmarked
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[Sequence[str]]:
         return self.lines(self.chunks())
 
     def chunks(self) -> Iterator[bytes]:
@@ -56,16 +58,33 @@ class LineReader:
         except OSError as error:
             raise InputError(f"{self.source.name}: {error.strerror or error}") from error
 
-    def lines(self, chunks: Iterable[bytes]) -> Iterator[list[str]]:
+    def lines(self, chunks: Iterable[bytes]) -> Iterator[Sequence[str]]:
+        size = 0
         for chunk in chunks:
             if chunk.startswith(_PARQUET) and not self._lines_read:
                 raise InputError(f"{self.source.name}: is Parquet; give --input-format parquet, or name it .parquet")
-            lines = self._finished_lines(self._decode(chunk)) if chunk else []
+            lines: Sequence[str] = []
+            if size >= UNDECODED_AFTER and self._lines_read and self.saved_as[0] == "utf-8":
+                lines = self._undecoded_lines(chunk)
+            elif chunk:
+                lines = self._finished_lines(self._decode(chunk))
+            size += len(chunk)
             if lines or not chunk:
                 yield lines
         last = self._decode(b"", final=True)
         if lines := split_lines("".join(self._unfinished) + last):
             yield lines
+
+    def _undecoded_lines(self, chunk: bytes) -> Sequence[str]:
+        """The same as decoding gives. Only the lines that run over the chunk's edges go through the decoder."""
+        start, stop = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        first = self._finished_lines(self._decode(chunk[:start]))
+        lines = Undecoded.of(b"".join([*map(str.encode, first), memoryview(chunk)[start:stop]]))
+        if not lines or b"\r" in chunk[stop:-1]:
+            return first + self._finished_lines(self._decode(chunk[start:]))
+        self._lines_read += len(lines) - len(first)
+        self._finished_lines(self._decode(chunk[stop:]))
+        return lines
 
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         reported = 0

@@ -8,6 +8,7 @@ from typing import Any
 from reducer.formats.block import Block, Columns, Parsed, Records, Reject, field_advice, to_json, unused_name
 from reducer.formats.decoding import CHUNK_BYTES
 from reducer.formats.json_values import read_values
+from reducer.formats.undecoded import characters_in
 
 _decoder = json.JSONDecoder(strict=False)  # not strict: a bare tab in a string is harmless
 _scan = _decoder.scan_once  # type: ignore[attr-defined]
@@ -17,7 +18,7 @@ _ENDS = ("\n", "\r\n", "")
 @dataclass
 class JsonBlock(Records):
     numbers: Sequence[int]  # of the line on which each record starts
-    lines: list[str]
+    lines: Sequence[str]
     fields: Sequence[str]
 
     def parse(self, reject: Reject) -> Parsed:
@@ -106,16 +107,15 @@ def is_list_of_texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def read_blocks(name: str, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block | None]:
+def read_blocks(name: str, arrivals: Iterable[Sequence[str]], fields: Sequence[str]) -> Iterator[Block | None]:
     number = 1
     for lines in arrivals:
-        yield (
-            JsonBlock(sum(map(len, lines)), name, range(number, number + len(lines)), lines, fields) if lines else None
-        )
-        number += len(lines)
+        numbers = range(number, number + len(lines))
+        yield JsonBlock(characters_in(lines), name, numbers, lines, fields) if lines else None
+        number = numbers.stop
 
 
-def read_spread_blocks(name: str, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block]:
+def read_spread_blocks(name: str, arrivals: Iterable[Sequence[str]], fields: Sequence[str]) -> Iterator[Block]:
     """The same for an array, or objects with a field on each line."""
     numbers: list[int] = []
     lines: list[str] = []

@@ -25,9 +25,9 @@ WORTH_KEEPING = 100  # records of a run that cannot be resumed
 Convert = Callable[[IO[bytes], IO[bytes]], None]  # reads a finished draft, and writes the file
 
 
-def encode(text: str, path: str | None, encoding: str = "utf-8") -> bytes:
+def encode(text: str | bytes, path: str | None, encoding: str = "utf-8") -> bytes:
     """Text as it is written to `path`. Half a surrogate pair, which only JSON can bring, becomes its escape again."""
-    return pack(path or "", text.encode(encoding, "backslashreplace"))
+    return pack(path or "", text.encode(encoding, "backslashreplace") if isinstance(text, str) else text)
 
 
 def is_file(path: str | None) -> bool:

@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
+from reducer.formats.undecoded import characters_in
 from reducer.text.wrapping import LINE, Item, Lines, join
 
 
@@ -37,8 +38,18 @@ class TextBlock(Block):
         return self.mark + text + "\n" * (self.followed and bool(text) and not text.endswith(("\n", "\r")))
 
 
+@dataclass
+class LineBlock(TextBlock):
+    """No line is laid out again or joined to another, so its kind does not matter."""
+
+    lines: Sequence[str] = ()
+
+    def parse(self, reject: Reject) -> Parsed:
+        return Parsed([[line.rstrip("\r\n") for line in self.lines]], list(zip(repeat(LINE), self.lines)))
+
+
 def read_blocks(
-    arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool, mark: str, joined: bool
+    arrivals: Iterable[Sequence[str]], *, unwrap: bool, followed: bool, mark: str, joined: bool
 ) -> Iterator[Block | None]:
     reader, marks = Lines(unwrap=unwrap), iter([mark])
 
@@ -49,8 +60,8 @@ def read_blocks(
     for lines in arrivals:
         if not lines:
             yield None
-        elif joined and not unwrap:  # no line is laid out again or joined to another, so its kind does not matter
-            yield TextBlock(sum(map(len, lines)), list(zip(repeat(LINE), lines)), followed, next(marks, ""))
+        elif joined and not unwrap:
+            yield LineBlock(characters_in(lines), [], followed, next(marks, ""), lines=lines)
         elif items := reader.feed(lines):
             yield block(items)
     if items := reader.flush():

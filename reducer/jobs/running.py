@@ -90,14 +90,13 @@ class Work:
         check_problems(problems, self.skip_bad)
         format = "jsonl" if self.output_format == "json" else self.output_format
         text, counts, notes, rows, encoding = self.job(batch, format)
-        if isinstance(text, str) and self.output_format == "json":
-            text = text.replace("\n", ",\n").removesuffix(",\n")
+        if self.output_format == "json":
+            text = output.encode(text, None).replace(b"\n", b",\n").removesuffix(b",\n")
         counts.update(
             records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text)
         )
         counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
-        data = output.encode(text, self.destination, encoding) if isinstance(text, str) else text
-        return Outcome(data, counts, problems, notes, rows)
+        return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
 
 
 def run(
@@ -124,6 +123,7 @@ def run(
         raise InputError("give --jobs or --scheduler, not both: the cluster's workers are its jobs")
     chosen_format(job, sources, destination)  # a wrong name is refused before the models are loaded
 
+    bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     opened = _open(job, destination, sources, (field, encoding), resume)
     with opened as sink, _progress(sources, destination, progress) as on_read:
         resumed_after = sink.counts["records"]
@@ -191,7 +191,6 @@ def _outcomes(
         yield from workers.on_cluster(work, batches, scheduler)
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
-    bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     count, done = jobs or usable_cores(), 0
     for batch in filter(None, batches):
         if count > 1 and done >= (work.job.batch_chars if jobs else LARGE_CHARS):

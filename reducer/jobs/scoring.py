@@ -15,8 +15,13 @@ from lm.base.files import plain_suffix
 from lm.errors import InputError
 from lm.model import LanguageModel
 from reducer.evaluation import reports
+from reducer.formats import undecoded_json
+from reducer.formats.block import Block, Parsed, Reject, refuse
+from reducer.formats.jsonl import JsonBlock
 from reducer.formats.output import check_not_input
 from reducer.formats.sources import Source
+from reducer.formats.text import LineBlock
+from reducer.formats.undecoded import Undecoded
 from reducer.jobs.job import (
     Done,
     Job,
@@ -34,6 +39,10 @@ from reducer.ngrams.scoring import Perplexity, TextScorer, TextScores
 
 _BINS_PER_DECADE = 50
 _BIN = "bin "  # the histogram is among a run's counts, so that a checkpoint holds it
+
+
+class _InUtf8(Parsed):
+    """Its texts are bytes, and its records are their lines as bytes."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +73,28 @@ class Scoring(Job):
     def prepare(self) -> None:
         self._score(["a"])
 
+    def parse(self, block: Block, reject: Reject) -> Parsed:
+        """Decoding segmented text would take longer than scoring it."""
+        if self.segmented and isinstance(block, LineBlock | JsonBlock) and isinstance(block.lines, Undecoded):
+            lines = block.lines.encoded()
+            if isinstance(block, LineBlock):
+                return _InUtf8([lines], lines)
+            if texts := undecoded_json.read_texts(lines, block.fields[0], tuple(self.added)):
+                return _InUtf8([texts], lines)
+        return block.parse(reject)
+
     def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
+        in_columns = output_format == "text" and not self.thresholds.given
+        writable = object if in_columns else {"text": LineBlock, "jsonl": JsonBlock}.get(output_format, ())
+        in_utf8 = all(isinstance(parsed, _InUtf8) and isinstance(block, writable) for block, parsed in batch)
+        if not in_utf8:
+            batch = [(block, block.parse(refuse) if isinstance(old, _InUtf8) else old) for block, old in batch]
         scores = self._score(texts_of(batch))
-        counts, notes, pieces = self._counts(scores.perplexities), list[str](), []
+        counts, notes, pieces = self._counts(scores.perplexities), list[str](), list[Any]()
         total = Perplexity()
         total.add(scores)
         counts.update(vars(total))
-        if output_format == "text" and not self.thresholds.given:
+        if in_columns:
             rows = chain.from_iterable(zip(*(column.tolist() for column in scores[:3]), strict=True))
             return Done("%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows), counts)
         ends = accumulate(len(parsed.records) for _, parsed in batch)
@@ -81,16 +105,19 @@ class Scoring(Job):
                 parsed, places = parsed.only(passes.tolist()), places[passes]
                 counts["passed"] += len(places)
             if output_format == "text":
-                pieces.append(block.verbatim(parsed))
+                pieces.append(b"".join(parsed.records) if in_utf8 else block.verbatim(parsed))
             else:
                 # JSON has no infinity, which a word of no probability gives.
                 values = scores.perplexities[places].clip(max=sys.float_info.max).tolist()
                 cells = [each if each == each else None for each in values], scores.words[places].tolist()
                 columns = dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
-                pieces.append(with_columns(block, parsed, columns, output_format, notes))
+                if in_utf8:
+                    pieces.append(undecoded_json.with_numbers(parsed.records, columns))
+                else:
+                    pieces.append(with_columns(block, parsed, columns, output_format, notes))
         return Done(joined(pieces), counts, notes)
 
-    def _score(self, texts: list[str]) -> TextScores:
+    def _score(self, texts: Sequence[Any]) -> TextScores:
         return loaded(_scorer, self.lm, self.segmented, self.lines, paths=[self.lm])(texts)
 
     def _counts(self, perplexities: np.ndarray) -> Counter[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _SUSPECT_SHARE = 0.3  # of unknown words
 
 # Scores the sentences of some texts, and says where each text's sentences start, and then where they end.
-_SentenceScorer = Callable[[Sequence[str]], tuple[Scores, np.ndarray]]
+_SentenceScorer = Callable[[Sequence[Any]], tuple[Scores, np.ndarray]]
 # That of a large model takes as long to make as hundreds of documents take to score.
 _vocabularies: "WeakKeyDictionary[LanguageModel, Vocabulary]" = WeakKeyDictionary()
 
@@ -35,22 +35,25 @@ class TextScorer:
     """Scores a list of texts on the calling thread. Threads may share one.
 
     Raw text is segmented and matched to the model's spelling. In `segmented` text a line is a sentence, and its
-    tokens are looked up exactly as they stand. Blank lines around a text's sentences count for nothing.
+    tokens are looked up exactly as they stand. Blank lines around a text's sentences count for nothing. Such texts
+    may instead all be UTF-8 bytes.
     """
 
     def __init__(self, model: LanguageModel, *, segmented: bool = False, lines: bool = False) -> None:
         self._score_sentences = model.score_documents if segmented else _raw_scorer(model, lines)
 
-    def __call__(self, texts: Sequence[str | None]) -> TextScores:
-        present = [text or "" for text in texts]
+    def __call__(self, texts: Sequence[str | None] | Sequence[bytes]) -> TextScores:
+        in_utf8 = bool(texts) and isinstance(texts[0], bytes)
+        present: Sequence[Any] = texts if in_utf8 else [text or "" for text in texts]
         scores, bounds = self._score_sentences(present)
         sentences = np.diff(bounds)
         owners = np.arange(len(texts)).repeat(sentences)
         log_probs, words, unknown = (np.bincount(owners, column, len(texts)).astype(column.dtype) for column in scores)
         perplexities = _perplexity(log_probs, words + sentences)
         # To KenLM a no-break space is an unknown word, but a text that holds nothing else is still blank.
-        blank = [at for at in np.flatnonzero(unknown == words).tolist() if not (words[at] and present[at].strip())]
-        perplexities[blank] = np.nan
+        for at in np.flatnonzero(unknown == words).tolist():
+            if not (words[at] and (present[at].decode() if in_utf8 else present[at]).strip()):
+                perplexities[at] = np.nan
         return TextScores(log_probs, words, unknown, sentences, perplexities)
 
 
