@@ -42,6 +42,10 @@ model, most, source = kenlm.Model(sys.argv[1]), float(sys.argv[2]), sys.argv[3]
 if source.startswith("raw"):
     from underthesea import word_tokenize
 with open(source, encoding="utf-8") as lines, open(sys.argv[4], "w", encoding="utf-8") as output:
+    if source.endswith("columns.txt"):
+        for line in lines:
+            words = line.split()
+            output.write(f"{model.score(line):.6f}\\t{len(words)}\\t{sum(word not in model for word in words)}\\n")
     if source.endswith(".txt"):
         output.writelines(line for line in lines if model.perplexity(line) <= most)
     for record in map(json.loads, lines):
@@ -121,10 +125,11 @@ def _api(name: str) -> Callable[[list[str]], object]:
     return lambda texts: deque((result.text for result in reducer.reduce_many(texts)), maxlen=0)
 
 
-def train(texts: list[str]) -> float:
-    """Write a model of the texts' last tenth, and return a threshold that about half of them pass."""
-    write("train.jsonl", ({"text": text} for text in texts[-len(texts) // 10 :]))
-    train_lm(["train.jsonl"], "model.arpa")
+def train(texts: list[str], share: float, order: int) -> float:
+    """Write a model of the texts' last part, and return a threshold that about half of them pass."""
+    write("train.jsonl", ({"text": text} for text in texts[-int(share * len(texts)) :]))
+    train_lm(["train.jsonl"], "model.arpa", order=order)
+    print(f"The model is of order {order}, and has {os.path.getsize('model.arpa') / 1e6:.0f} MB.")
     return median(each.perplexity or 0 for each in perplexities(LanguageModel.load("model.arpa"), texts[:1000]))
 
 
@@ -136,11 +141,13 @@ def compare_scoring(texts: list[str], most: float) -> None:
         "segmented-documents.jsonl": [{"text": text} for text in segmented],
         "segmented-sentences.jsonl": [{"text": line} for line in sentences],
         "segmented.txt": sentences,
+        "segmented-columns.txt": sentences,  # with no threshold
     }
     table("input", "MB", "`reduce score`", "loop", "gain", "gain without start-up")
     for name, records in inputs.items():
         is_raw, output = name.startswith("raw"), "out" + Path(name).suffix
-        options = ["score", "--lm", "model.arpa", "--max-perplexity", most, "-j", 1, *["--segmented"] * (not is_raw)]
+        options = ["score", "--lm", "model.arpa", "-j", 1, *["--segmented"] * (not is_raw)]
+        options += [] if "columns" in name else ["--max-perplexity", most]
 
         def ours(records: list, name: str = name, options: list = options, output: str = output) -> float:
             write(name, records)
@@ -186,7 +193,9 @@ def compare_formats(texts: list[str], most: float) -> None:
 @click.option("--texts", "count", default=200_000)
 @click.option("--jobs", default=len(os.sched_getaffinity(0)))
 @click.option("--only", type=click.Choice(["viterbi", "paper", "segment", "score", "parquet"]), multiple=True)
-def main(path: str, field: str, count: int, jobs: int, only: tuple[str, ...]) -> None:
+@click.option("--train-share", default=0.1, help="Of the texts, for the model of `score` and `parquet`.")
+@click.option("--order", default=3, help="Of that model.")
+def main(path: str, field: str, count: int, jobs: int, only: tuple[str, ...], train_share: float, order: int) -> None:
     texts = list(islice(cycle(read_texts([path], field=field)), count))
     print(f"{count:,} texts, {sum(map(len, texts)) / count:.0f} characters each")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
@@ -203,7 +212,7 @@ def main(path: str, field: str, count: int, jobs: int, only: tuple[str, ...]) ->
         ]
         if comparisons:
             print("Whole commands on one core, in seconds of the processor.")
-            most = train(texts)
+            most = train(texts, train_share, order)
             for compare in comparisons:
                 compare(texts, most)
 

@@ -20,7 +20,7 @@ from native.ngram.query import Tables
 from native.ngram.scoring import first_missing
 from native.ngram.words import UNKNOWN
 
-_CHUNK_BYTES = 1 << 21
+_CHUNK_BYTES = 1 << 19
 _LONGEST_LINE = 1 << 24
 _LONGEST_COMMENT, _MOST_COMMENTS = 1 << 16, 1000
 _MISSING_UNKNOWN = (-100.0, 0.0)  # what KenLM gives `<unk>` in a model that lacks it

@@ -11,23 +11,29 @@ _RETURN, _QUOTE, _BACKSLASH, _U = b'\r"\\u'
 _ESCAPED = np.frombuffer(bytes.maketrans(b"bfnrt", b"\b\f\n\r\t"), np.uint8)
 
 
+@step(forceinline=True)
+def _is_wrong(text: np.ndarray, at: np.uint64) -> bool:
+    """Whether `text[at + 3]` may not follow the three bytes before it."""
+    three, two, one, byte = text[at], text[at + np.uint64(1)], text[at + np.uint64(2)], text[at + np.uint64(3)]
+    wrong = ((byte >= 0x80) & (byte < 0xC0)) != ((one >= 0xC0) | (two >= 0xE0) | (three >= 0xF0))
+    wrong |= (byte == 0) | (byte == 0xC0) | (byte == 0xC1) | (byte > 0xF4) | ((one == _RETURN) & (byte != NEWLINE))
+    wrong |= ((one == 0xE0) & (byte < 0xA0)) | ((one == 0xF0) & (byte < 0x90))  # longer than it need be
+    return wrong | ((one == 0xED) & (byte >= 0xA0)) | ((one == 0xF4) & (byte >= 0x90))  # not a character
+
+
 @kernel
 def measure_lines(text: np.ndarray) -> tuple[int, int]:
     """The number of characters and of lines in a text that opens with `LEAD_IN` and ends with a line feed.
 
     Both are zero unless it is valid UTF-8 with no NUL, and no CR but in CRLF. It has no branch, so as to be vectorised.
     """
-    faults = characters = lines = np.int32(0)
+    faults, characters, lines = np.uint8(0), np.int32(0), np.int32(0)
     for at in range(len(text) - 3):
-        three, two, one, byte = text[at], text[at + 1], text[at + 2], text[at + 3]
-        follows = (byte >= 0x80) & (byte < 0xC0)
-        wrong = follows != ((one >= 0xC0) | (two >= 0xE0) | (three >= 0xF0))
-        wrong |= (byte == 0) | (byte == 0xC0) | (byte == 0xC1) | (byte > 0xF4) | ((one == _RETURN) & (byte != NEWLINE))
-        wrong |= ((one == 0xE0) & (byte < 0xA0)) | ((one == 0xF0) & (byte < 0x90))  # longer than it need be
-        wrong |= ((one == 0xED) & (byte >= 0xA0)) | ((one == 0xF4) & (byte >= 0x90))  # not a character
-        faults = np.int32(faults | wrong)
-        characters, lines = np.int32(characters + (not follows)), np.int32(lines + (byte == NEWLINE))
-    return (0, 0) if faults else (np.int64(characters), np.int64(lines))
+        faults = np.uint8(faults | _is_wrong(text, np.uint64(at)))
+    for at in range(len(text)):
+        byte = text[at]
+        characters, lines = np.int32(characters + (byte & 0xC0 != 0x80)), np.int32(lines + (byte == NEWLINE))
+    return (0, 0) if faults else (np.int64(characters - 3), np.int64(lines))
 
 
 @step

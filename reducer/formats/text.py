@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
-from reducer.formats.undecoded import characters_in
+from reducer.formats.undecoded import Undecoded, characters_in
 from reducer.text.wrapping import LINE, Item, Lines, join
 
 
@@ -40,7 +40,7 @@ class TextBlock(Block):
 
 @dataclass
 class LineBlock(TextBlock):
-    """No line is laid out again or joined to another, so its kind does not matter."""
+    """Each item is a plain line. They are kept as they were read, which is quicker to send to a worker."""
 
     lines: Sequence[str] = ()
 
@@ -60,9 +60,12 @@ def read_blocks(
     for lines in arrivals:
         if not lines:
             yield None
-        elif joined and not unwrap:
+            continue
+        # Where no line is laid out again or joined to another, its kind does not matter.
+        items = None if joined and not unwrap else reader.feed(lines)
+        if items is None or (isinstance(lines, Undecoded) and items == list(zip(repeat(LINE), lines))):
             yield LineBlock(characters_in(lines), [], followed, next(marks, ""), lines=lines)
-        elif items := reader.feed(lines):
+        elif items:
             yield block(items)
     if items := reader.flush():
         yield block(items)

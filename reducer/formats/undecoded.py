@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from reducer.text.wrapping import split_lines
-
 
 @dataclass
 class Undecoded(Sequence[str]):
@@ -34,12 +32,15 @@ class Undecoded(Sequence[str]):
     def __getitem__(self, index: Any) -> Any:
         return self._decoded[index]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Undecoded, (self.data, self.characters, self.lines)
+
     def encoded(self) -> list[bytes]:
         return io.BytesIO(self.data).readlines()
 
     @cached_property
     def _decoded(self) -> list[str]:
-        return split_lines(self.data.decode())
+        return list(map(bytes.decode, self.encoded()))
 
 
 def characters_in(lines: Sequence[str]) -> int:

@@ -138,9 +138,9 @@ def run(
         frame = ("[\n", "\n]\n", ",\n") if format == "json" else (*job.frame(), "")
         head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
         said: set[str] = set()
-        with closing(
-            _outcomes(work, islice(_batches(blocks, job.batch_chars), sink.batches, None), jobs, scheduler)
-        ) as outcomes:
+        batches = islice(_batches(blocks, job.batch_chars), sink.batches, None)
+        is_large = sum(source.size or 0 for source in sources) > 2 * LARGE_CHARS
+        with closing(_outcomes(work, batches, jobs, scheduler, is_large)) as outcomes:
             for data, counts, problems, notes, rows in outcomes:
                 if report is not None:
                     report += rows
@@ -185,7 +185,7 @@ def _batches(blocks: Iterable[Block | None], chars: int) -> Iterator[list[Block]
 
 
 def _outcomes(
-    work: Work, batches: Iterator[list[Block] | None], jobs: int | None, scheduler: str | None
+    work: Work, batches: Iterator[list[Block] | None], jobs: int | None, scheduler: str | None, is_large: bool
 ) -> Generator[Outcome, None, None]:
     if scheduler:
         yield from workers.on_cluster(work, batches, scheduler)
@@ -193,7 +193,7 @@ def _outcomes(
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
     count, done = jobs or usable_cores(), 0
     for batch in filter(None, batches):
-        if count > 1 and done >= (work.job.batch_chars if jobs else LARGE_CHARS):
+        if count > 1 and done >= (work.job.batch_chars if jobs or is_large else LARGE_CHARS):
             on_gpu = work.job.on_gpu  # which does not survive a fork, and which a few threads keep busy
             spread = workers.on_threads if on_gpu or work.job.threaded else workers.in_processes
             yield from spread(work, chain([batch], batches), min(count, jobs or 4) if on_gpu else count)

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,9 @@ from lm.errors import InputError
 from lm.model import LanguageModel
 from reducer.evaluation import reports
 from reducer.formats import undecoded_json
-from reducer.formats.block import Block, Parsed, Reject, refuse
+from reducer.formats.block import Block, Columns, Parsed, Reject, refuse
 from reducer.formats.jsonl import JsonBlock
-from reducer.formats.output import check_not_input
+from reducer.formats.output import check_not_input, encode
 from reducer.formats.sources import Source
 from reducer.formats.text import LineBlock
 from reducer.formats.undecoded import Undecoded
@@ -27,7 +27,6 @@ from reducer.jobs.job import (
     Job,
     ParsedBlocks,
     files_of,
-    joined,
     loaded,
     text_unless_records,
     texts_of,
@@ -84,47 +83,49 @@ class Scoring(Job):
         return block.parse(reject)
 
     def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
+        counts, notes, pieces = Counter[str](), list[str](), list[str | bytes]()
         in_columns = output_format == "text" and not self.thresholds.given
-        writable = object if in_columns else {"text": LineBlock, "jsonl": JsonBlock}.get(output_format, ())
-        in_utf8 = all(isinstance(parsed, _InUtf8) and isinstance(block, writable) for block, parsed in batch)
-        if not in_utf8:
-            batch = [(block, block.parse(refuse) if isinstance(old, _InUtf8) else old) for block, old in batch]
-        scores = self._score(texts_of(batch))
-        counts, notes, pieces = self._counts(scores.perplexities), list[str](), list[Any]()
-        total = Perplexity()
-        total.add(scores)
-        counts.update(vars(total))
-        if in_columns:
-            rows = chain.from_iterable(zip(*(column.tolist() for column in scores[:3]), strict=True))
-            return Done("%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows), counts)
-        ends = accumulate(len(parsed.records) for _, parsed in batch)
-        for (block, parsed), end in zip(batch, ends, strict=True):
-            places = np.arange(end - len(parsed.records), end)
-            if self.thresholds.given:
-                passes = self.thresholds.passes(scores.perplexities[places])
-                parsed, places = parsed.only(passes.tolist()), places[passes]
-                counts["passed"] += len(places)
-            if output_format == "text":
-                pieces.append(b"".join(parsed.records) if in_utf8 else block.verbatim(parsed))
-            else:
-                # JSON has no infinity, which a word of no probability gives.
-                values = scores.perplexities[places].clip(max=sys.float_info.max).tolist()
-                cells = [each if each == each else None for each in values], scores.words[places].tolist()
-                columns = dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
-                if in_utf8:
-                    pieces.append(undecoded_json.with_numbers(parsed.records, columns))
+        for in_utf8, group in groupby(batch, lambda pair: isinstance(pair[1], _InUtf8)):
+            some = list(group)
+            scores, start = self._score(texts_of(some)), 0
+            counts.update(self._counts(scores))
+            if in_columns:
+                rows = chain.from_iterable(zip(*(column.tolist() for column in scores[:3]), strict=True))
+                pieces.append(b"%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows))
+                continue
+            for block, parsed in some:
+                places = np.arange(start, start := start + len(parsed.records))
+                as_it_came = in_utf8 and output_format == ("text" if isinstance(block, LineBlock) else "jsonl")
+                if in_utf8 and not as_it_came:
+                    parsed = block.parse(refuse)
+                if self.thresholds.given:
+                    passes = self.thresholds.passes(scores.perplexities[places])
+                    parsed, places = parsed.only(passes.tolist()), places[passes]
+                    counts["passed"] += len(places)
+                if output_format == "text":
+                    pieces.append(b"".join(parsed.records) if as_it_came else block.verbatim(parsed))
+                elif as_it_came:
+                    pieces.append(undecoded_json.with_numbers(parsed.records, self._columns(scores, places)))
                 else:
-                    pieces.append(with_columns(block, parsed, columns, output_format, notes))
-        return Done(joined(pieces), counts, notes)
+                    pieces.append(with_columns(block, parsed, self._columns(scores, places), output_format, notes))
+        return Done(b"".join([encode(piece, None) for piece in pieces]), counts, notes)
+
+    def _columns(self, scores: TextScores, places: np.ndarray) -> Columns:
+        # JSON has no infinity, which a word of no probability gives.
+        values = scores.perplexities[places].clip(max=sys.float_info.max).tolist()
+        cells = [each if each == each else None for each in values], scores.words[places].tolist()
+        return dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
 
     def _score(self, texts: Sequence[Any]) -> TextScores:
         return loaded(_scorer, self.lm, self.segmented, self.lines, paths=[self.lm])(texts)
 
-    def _counts(self, perplexities: np.ndarray) -> Counter[str]:
+    def _counts(self, scores: TextScores) -> dict[str, Any]:
+        perplexities, total = scores.perplexities, Perplexity()
+        total.add(scores)
         logs = np.log10(perplexities[np.isfinite(perplexities) & (perplexities > 0)])
         bins, sizes = np.unique(np.floor(logs * _BINS_PER_DECADE).astype(int), return_counts=True)
         counts = {f"{_BIN}{number}": size for number, size in zip(bins.tolist(), sizes.tolist(), strict=True)}
-        return Counter(counts | {"empty": int(np.isnan(perplexities).sum())})
+        return counts | vars(total) | {"empty": int(np.isnan(perplexities).sum())}
 
 
 @dataclass(frozen=True)

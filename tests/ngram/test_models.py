@@ -126,6 +126,15 @@ def test_arpa_as_toolkits_and_editors_write_it(load, monkeypatch, text, chunk):
     assert [model.words[at] for at in (UNKNOWN, model.start_id, model.end_id)] == ["<unk>", "<s>", "</s>"]
 
 
+@pytest.mark.parametrize("listed", ["-2\t<unk>", "-2\t<UNK>", "-9\t<unk>\t-1\n-2\t<UNK>", "-9\t<UNK>\n-2\t<unk>"])
+def test_both_spellings_of_the_unknown_word_are_one_word(load, listed):
+    text = ARPA.replace("-2\t<unk>", listed).replace("1=5", f"1={4 + listed.count('<')}").replace("2=3", "2=5")
+    model = load(text.replace("-0.375\t", "-0.5\tmẹ <UNK>\n-0.25\t<unk> </s>\n-0.375\t"))
+    scores = model.score_block(["mẹ chợ", "mẹ <UNK>", "mẹ <unk>", "chợ"])
+    assert scores.log_probs.tolist() == [-0.25 - 0.0625 - 0.5 - 0.25] * 3 + [-0.5 - 2 - 0.25]
+    assert scores.unknown.tolist() == [1] * 4
+
+
 def test_a_sentence_end_that_is_listed_twice_has_its_first_weights(load, tmp_path):
     unigrams = "-2\t<unk>\t0\n0\t<s>\t-0.3\n0\t</s>\t-0.3\n-0.6\t</s>\t0\n-0.5\tmưa\t-0.3\n-0.7\tto\t-0.3\n"
     bigrams = "-0.2\t<s> mưa\n-0.1\tmưa to\n"
