@@ -94,7 +94,8 @@ class Scoring(Job):
                 pieces.append(b"%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows))
                 continue
             for block, parsed in some:
-                places = np.arange(start, start := start + len(parsed.records))
+                places = np.arange(start, start + len(parsed.records))
+                start += len(places)
                 as_it_came = in_utf8 and output_format == ("text" if isinstance(block, LineBlock) else "jsonl")
                 if in_utf8 and not as_it_came:
                     parsed = block.parse(refuse)
