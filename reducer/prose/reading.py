@@ -16,7 +16,7 @@ from reducer.prose.constraints import MarkedTask, Markup
 from reducer.prose.documents import DocumentTask
 from reducer.prose.markdown import escaped
 from reducer.prose.offsets import Offsets
-from reducer.prose.paragraphs import Paragraph, find_paragraphs, rewritten
+from reducer.prose.paragraphs import Paragraph, find_paragraphs, outside, rewritten
 from reducer.prose.plain import is_bare
 from reducer.prose.readers import DOCUMENTS, READERS, UNWRAPPED
 from reducer.prose.spans import Kind, Prose
@@ -140,7 +140,7 @@ class Reading:
         results = build_results(batch, selection)
         results[0].columns.move(batch.text_starts[batch.sentence_texts], self.offsets.of)
         woven = np.zeros(len(results), np.bool_)
-        for marked in filter(_needs_weaving, self._marked):
+        for marked in filter(needs_weaving, self._marked):
             woven[marked.first : marked.end] = True
         cells = (
             find_cells(batch, kept, woven.repeat(np.diff(batch.bounds[batch.text_sentences]))) if woven.any() else []
@@ -162,15 +162,14 @@ class Reading:
         return [results[first] for first in self.text_firsts[:-1].tolist()]
 
 
-def _needs_weaving(marked: _Marked) -> bool:
+def needs_weaving(marked: _Marked) -> bool:
     return len(marked.found) != 1 or bool(marked.found[0].spans) or marked.format == "markdown"
 
 
 def _rest(marked: _Marked) -> str:
     """What always stays of a plain text."""
     if marked.paragraphs:
-        spans = [each.block or (each.prose.start, each.prose.end) for each in marked.paragraphs]
-        return rewritten(marked.source, [(*span, None) for span in spans]).strip()
+        return outside(marked.source, marked.paragraphs)
     return rewritten(marked.source, [(prose.start, prose.end, "") for prose in marked.found])
 
 

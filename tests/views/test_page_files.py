@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import textwrap
 from pathlib import Path
 
 import docx
@@ -148,7 +149,7 @@ def test_without_edits_the_download_is_what_the_command_writes(open_page, downlo
 @pytest.mark.parametrize("per", ["sentence", "document"])
 @pytest.mark.parametrize(("name", "format"), [("a.md", "markdown"), ("a.html", "html"), ("a.txt", "text")])
 def test_any_choice_of_words_is_written_as_python_writes_it(open_page, name, format, per):
-    text = "\n\n".join(LINES) if format == "text" else FILES[name]
+    text = "\n\n".join([textwrap.fill(f"{LINES[0]} " * 4, 60), *LINES]) if format == "text" else FILES[name]
     Path(name).write_text(text if format != "text" or per == "document" else json.dumps({"text": text}), "utf-8")
     page = open_page(name, "--per", per, *["--input-format", "jsonl"] * (format == "text" and per != "document"))
     reading, chance = Reading([text], [format], per=per), np.random.default_rng(1)
@@ -267,9 +268,9 @@ def test_a_file_that_is_not_text_is_taken_away_as_text(open_page, download, redu
 def test_each_of_several_files_has_a_heading_and_a_download(open_page, download, written):
     names = [save(name) for name in ("a.txt", "a.md", "a.srt", "a.csv")]
     page = open_page(*names)
-    assert page.locator("section h2").all_text_contents() == [f"{name}Download" for name in names]
-    for number, name in enumerate(names):
-        assert download(page, f"section:nth-child({number + 1}) h2 button")[1] == written(name)
+    assert page.locator("section h2").all_text_contents() == names
+    for name in names:
+        assert download(page, f'[aria-label="Download {name}"]')[1] == written(name)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ class ProseSheet extends Sheet {
           if (isAlone || !group) group = { rows: [], limit, spent: data.spent[unit]?.[isAlone ? sentence : text] ?? 0 };
           const [start, stop] = [this.starts[part.first], this.ends[part.end - 1]];
           const size = measure(this.slice(start, stop), unit);
-          const row = this.addRow(part, { sentence, start, stop, size, opens, run, group, unit });
+          const lines = [{ at: start, size: stop - start }];
+          const row = this.addRow(part, { sentence, start, stop, lines, size, opens, run, group, unit });
           for (const { rows } of [record, group]) rows.push(row);
         }
       }
@@ -160,7 +161,9 @@ class ProseSheet extends Sheet {
       }
       const text = bisect(this.textStarts, run.at) - 1;
       const own = (cells[text] ??= this.cells(text, this.kept))(run.at, run.size);
-      const woven = weave(run, (start, end) => this.slice(run.at + start, run.at + end), own);
+      const spans =
+        settings.per === "document" && record.format !== "styled" ? withoutEmptiedLines(run, own) : run.spans;
+      const woven = weave({ spans }, (start, end) => this.slice(run.at + start, run.at + end), own);
       const written = woven.pieces.map(rawOf).join("");
       changes.push([
         run.start,
