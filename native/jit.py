@@ -20,7 +20,7 @@ import numba
 import platformdirs
 from numba.core import errors, event
 
-from native.pipeline import KernelCompiler, StepCompiler
+from native.pipeline import KernelCompiler, StepCompiler, load_cached
 
 _PACKAGE = Path(__file__).resolve().parent
 _configuring = threading.Lock()
@@ -149,6 +149,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         **options,
     )
     _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else cached(jit))
+    if not numba.config.DISABLE_JIT and dispatcher.stats.cache_path:
+        dispatcher._cache.load_overload = functools.partial(load_cached, dispatcher._cache)
     return dispatcher
 
 

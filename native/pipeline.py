@@ -1,10 +1,11 @@
-"""Numba's compiler, without the work that it does twice. These are its private methods, so its version is bounded."""
+"""Numba's compiler and cache, without needless work. These are its private methods, so its version is bounded."""
 
 from types import SimpleNamespace
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 
 
 class _KernelCode(JITCodeLibrary):
@@ -36,3 +37,10 @@ class KernelCompiler(Compiler):
 
 class StepCompiler(KernelCompiler):
     code = _StepCode
+
+
+def load_cached(cache: Any, signature: Any, context: Any) -> Any:
+    """Numba's own would first import all that it can compile, SciPy too, which is a third of a short run."""
+    rtsys.initialize(context)
+    with cache._guard_against_spurious_io_errors():
+        return cache._load_overload(signature, context)

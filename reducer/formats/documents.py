@@ -1,6 +1,6 @@
 """Markdown and HTML: a record is the whole file, since any line may change the meaning of another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lm.errors import InputError
 from reducer.formats.text import TextBlock
@@ -8,8 +8,8 @@ from reducer.formats.text import TextBlock
 MAX_DOCUMENT_CHARS = 10_000_000
 
 
-def read_block(name: str, format: str, arrivals: Iterable[list[str]], *, followed: bool, mark: str) -> TextBlock:
-    lines, size = [], 0
+def read_block(name: str, format: str, arrivals: Iterable[Sequence[str]], *, followed: bool, mark: str) -> TextBlock:
+    lines, size = list[str](), 0
     for some in arrivals:
         lines += some
         if (size := size + sum(map(len, some))) > MAX_DOCUMENT_CHARS:

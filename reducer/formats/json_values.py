@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lm.errors import InputError
 from reducer.formats.decoding import MAX_LINE_CHARS
@@ -12,7 +12,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 
 
-def read_values(name: str, arrivals: Iterable[list[str]]) -> Iterator[tuple[int, str]]:
+def read_values(name: str, arrivals: Iterable[Sequence[str]]) -> Iterator[tuple[int, str]]:
     """Each value's line number, and its text on one line."""
     text = _Text(name, arrivals)
     while text.peek():
@@ -27,7 +27,7 @@ def read_values(name: str, arrivals: Iterable[list[str]]) -> Iterator[tuple[int,
 
 
 class _Text:
-    def __init__(self, name: str, arrivals: Iterable[list[str]]) -> None:
+    def __init__(self, name: str, arrivals: Iterable[Sequence[str]]) -> None:
         self._name, self._arrivals = name, iter(arrivals)
         self._text, self._at, self._line = "", 0, 1
 

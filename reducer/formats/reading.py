@@ -46,7 +46,7 @@ class Opened(NamedTuple):
     reader: LineReader
     format: str
     opening: list[str]
-    arrivals: Iterator[list[str]]  # all of its lines, those too
+    arrivals: Iterator[Sequence[str]]  # all of its lines, those too
     requests: Iterator[Block | None] | None = None  # in place of lines, where it serves another program
 
     @property

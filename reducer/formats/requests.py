@@ -18,6 +18,7 @@ _ARRAY_OF_RECORDS = re.compile(r"\s*\[\s*(?:\{|$)")
 
 @dataclass
 class RequestBlock(JsonBlock):
+    lines: list[str]
     errors: dict[int, str] = field(default_factory=dict)  # by line
 
     def fault(self, number: int, cause: str, reject: Reject) -> None:

@@ -122,8 +122,8 @@ def format_of(lines: Sequence[str]) -> str | None:
     return next((format for format, pattern in _OPENINGS.items() if pattern.match(opening)), None)
 
 
-def read_block(reader: LineReader, arrivals: Iterable[list[str]]) -> SubtitleBlock:
-    name, lines, size = reader.source.name, [], 0
+def read_block(reader: LineReader, arrivals: Iterable[Sequence[str]]) -> SubtitleBlock:
+    name, lines, size = reader.source.name, list[str](), 0
     for some in arrivals:
         lines += some
         if (size := size + sum(map(len, some))) > MAX_FILE_CHARS:

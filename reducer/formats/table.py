@@ -179,7 +179,7 @@ class TableBlock(Tabular):
         return cell
 
 
-def read_blocks(reader: LineReader, arrivals: Iterable[list[str]], fields: Sequence[str]) -> Iterator[Block]:
+def read_blocks(reader: LineReader, arrivals: Iterable[Sequence[str]], fields: Sequence[str]) -> Iterator[Block]:
     csv.field_size_limit(MAX_LINE_CHARS)
     lines = chain.from_iterable(arrivals)
     top = list(islice(lines, HEADER_WITHIN_LINES))
