@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from reducer.formats.block import Block, Parsed, Reject, line_end, to_json
+from reducer.formats.undecoded import Undecoded, characters_in
 from reducer.text.wrapping import LINE, Item, Lines, join
 
 
@@ -37,8 +38,18 @@ class TextBlock(Block):
         return self.mark + text + "\n" * (self.followed and bool(text) and not text.endswith(("\n", "\r")))
 
 
+@dataclass
+class LineBlock(TextBlock):
+    """Each item is a plain line. They are kept as they were read, which is quicker to send to a worker."""
+
+    lines: Sequence[str] = ()
+
+    def parse(self, reject: Reject) -> Parsed:
+        return Parsed([[line.rstrip("\r\n") for line in self.lines]], list(zip(repeat(LINE), self.lines)))
+
+
 def read_blocks(
-    arrivals: Iterable[list[str]], *, unwrap: bool, followed: bool, mark: str, joined: bool
+    arrivals: Iterable[Sequence[str]], *, unwrap: bool, followed: bool, mark: str, joined: bool
 ) -> Iterator[Block | None]:
     reader, marks = Lines(unwrap=unwrap), iter([mark])
 
@@ -49,9 +60,12 @@ def read_blocks(
     for lines in arrivals:
         if not lines:
             yield None
-        elif joined and not unwrap:  # no line is laid out again or joined to another, so its kind does not matter
-            yield TextBlock(sum(map(len, lines)), list(zip(repeat(LINE), lines)), followed, next(marks, ""))
-        elif items := reader.feed(lines):
+            continue
+        # Where no line is laid out again or joined to another, its kind does not matter.
+        items = None if joined and not unwrap else reader.feed(lines)
+        if items is None or (isinstance(lines, Undecoded) and items == list(zip(repeat(LINE), lines))):
+            yield LineBlock(characters_in(lines), [], followed, next(marks, ""), lines=lines)
+        elif items:
             yield block(items)
     if items := reader.flush():
         yield block(items)

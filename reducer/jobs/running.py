@@ -90,14 +90,13 @@ class Work:
         check_problems(problems, self.skip_bad)
         format = "jsonl" if self.output_format == "json" else self.output_format
         text, counts, notes, rows, encoding = self.job(batch, format)
-        if isinstance(text, str) and self.output_format == "json":
-            text = text.replace("\n", ",\n").removesuffix(",\n")
+        if self.output_format == "json":
+            text = output.encode(text, None).replace(b"\n", b",\n").removesuffix(b",\n")
         counts.update(
             records=sum(len(parsed.records) for _, parsed in batch), skipped=len(problems), written=bool(text)
         )
         counts["errors"] = sum(len(block.errors) for block in blocks if isinstance(block, RequestBlock))
-        data = output.encode(text, self.destination, encoding) if isinstance(text, str) else text
-        return Outcome(data, counts, problems, notes, rows)
+        return Outcome(output.encode(text, self.destination, encoding), counts, problems, notes, rows)
 
 
 def run(
@@ -124,6 +123,7 @@ def run(
         raise InputError("give --jobs or --scheduler, not both: the cluster's workers are its jobs")
     chosen_format(job, sources, destination)  # a wrong name is refused before the models are loaded
 
+    bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     opened = _open(job, destination, sources, (field, encoding), resume)
     with opened as sink, _progress(sources, destination, progress) as on_read:
         resumed_after = sink.counts["records"]
@@ -138,9 +138,9 @@ def run(
         frame = ("[\n", "\n]\n", ",\n") if format == "json" else (*job.frame(), "")
         head, tail, between = (output.encode(text, destination) if text else b"" for text in frame)
         said: set[str] = set()
-        with closing(
-            _outcomes(work, islice(_batches(blocks, job.batch_chars), sink.batches, None), jobs, scheduler)
-        ) as outcomes:
+        batches = islice(_batches(blocks, job.batch_chars), sink.batches, None)
+        is_large = sum(source.size or 0 for source in sources) > 2 * LARGE_CHARS
+        with closing(_outcomes(work, batches, jobs, scheduler, is_large)) as outcomes:
             for data, counts, problems, notes, rows in outcomes:
                 if report is not None:
                     report += rows
@@ -185,16 +185,15 @@ def _batches(blocks: Iterable[Block | None], chars: int) -> Iterator[list[Block]
 
 
 def _outcomes(
-    work: Work, batches: Iterator[list[Block] | None], jobs: int | None, scheduler: str | None
+    work: Work, batches: Iterator[list[Block] | None], jobs: int | None, scheduler: str | None, is_large: bool
 ) -> Generator[Outcome, None, None]:
     if scheduler:
         yield from workers.on_cluster(work, batches, scheduler)
         return
     # The first batches run here, so that kernels are compiled or loaded once, before any worker starts.
-    bytes(30 << 20)  # once glibc has freed so large a block, it stops handing each batch's arrays back to the system
     count, done = jobs or usable_cores(), 0
     for batch in filter(None, batches):
-        if count > 1 and done >= (work.job.batch_chars if jobs else LARGE_CHARS):
+        if count > 1 and done >= (work.job.batch_chars if jobs or is_large else LARGE_CHARS):
             on_gpu = work.job.on_gpu  # which does not survive a fork, and which a few threads keep busy
             spread = workers.on_threads if on_gpu or work.job.threaded else workers.in_processes
             yield from spread(work, chain([batch], batches), min(count, jobs or 4) if on_gpu else count)

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,18 @@ from lm.base.files import plain_suffix
 from lm.errors import InputError
 from lm.model import LanguageModel
 from reducer.evaluation import reports
-from reducer.formats.output import check_not_input
+from reducer.formats import undecoded_json
+from reducer.formats.block import Block, Columns, Parsed, Reject, refuse
+from reducer.formats.jsonl import JsonBlock
+from reducer.formats.output import check_not_input, encode
 from reducer.formats.sources import Source
+from reducer.formats.text import LineBlock
+from reducer.formats.undecoded import Undecoded
 from reducer.jobs.job import (
     Done,
     Job,
     ParsedBlocks,
     files_of,
-    joined,
     loaded,
     text_unless_records,
     texts_of,
@@ -34,6 +38,10 @@ from reducer.ngrams.scoring import Perplexity, TextScorer, TextScores
 
 _BINS_PER_DECADE = 50
 _BIN = "bin "  # the histogram is among a run's counts, so that a checkpoint holds it
+
+
+class _InUtf8(Parsed):
+    """Its texts are bytes, and its records are their lines as bytes."""
 
 
 @dataclass(frozen=True)
@@ -64,40 +72,61 @@ class Scoring(Job):
     def prepare(self) -> None:
         self._score(["a"])
 
-    def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
-        scores = self._score(texts_of(batch))
-        counts, notes, pieces = self._counts(scores.perplexities), list[str](), []
-        total = Perplexity()
-        total.add(scores)
-        counts.update(vars(total))
-        if output_format == "text" and not self.thresholds.given:
-            rows = chain.from_iterable(zip(*(column.tolist() for column in scores[:3]), strict=True))
-            return Done("%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows), counts)
-        ends = accumulate(len(parsed.records) for _, parsed in batch)
-        for (block, parsed), end in zip(batch, ends, strict=True):
-            places = np.arange(end - len(parsed.records), end)
-            if self.thresholds.given:
-                passes = self.thresholds.passes(scores.perplexities[places])
-                parsed, places = parsed.only(passes.tolist()), places[passes]
-                counts["passed"] += len(places)
-            if output_format == "text":
-                pieces.append(block.verbatim(parsed))
-            else:
-                # JSON has no infinity, which a word of no probability gives.
-                values = scores.perplexities[places].clip(max=sys.float_info.max).tolist()
-                cells = [each if each == each else None for each in values], scores.words[places].tolist()
-                columns = dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
-                pieces.append(with_columns(block, parsed, columns, output_format, notes))
-        return Done(joined(pieces), counts, notes)
+    def parse(self, block: Block, reject: Reject) -> Parsed:
+        """Decoding segmented text would take longer than scoring it."""
+        if self.segmented and isinstance(block, LineBlock | JsonBlock) and isinstance(block.lines, Undecoded):
+            lines = block.lines.encoded()
+            if isinstance(block, LineBlock):
+                return _InUtf8([lines], lines)
+            if texts := undecoded_json.read_texts(lines, block.fields[0], tuple(self.added)):
+                return _InUtf8([texts], lines)
+        return block.parse(reject)
 
-    def _score(self, texts: list[str]) -> TextScores:
+    def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
+        counts, notes, pieces = Counter[str](), list[str](), list[str | bytes]()
+        in_columns = output_format == "text" and not self.thresholds.given
+        for in_utf8, group in groupby(batch, lambda pair: isinstance(pair[1], _InUtf8)):
+            some = list(group)
+            scores, start = self._score(texts_of(some)), 0
+            counts.update(self._counts(scores))
+            if in_columns:
+                rows = chain.from_iterable(zip(*(column.tolist() for column in scores[:3]), strict=True))
+                pieces.append(b"%.6f\t%d\t%d\n" * len(scores.words) % tuple(rows))
+                continue
+            for block, parsed in some:
+                places = np.arange(start, start + len(parsed.records))
+                start += len(places)
+                as_it_came = in_utf8 and output_format == ("text" if isinstance(block, LineBlock) else "jsonl")
+                if in_utf8 and not as_it_came:
+                    parsed = block.parse(refuse)
+                if self.thresholds.given:
+                    passes = self.thresholds.passes(scores.perplexities[places])
+                    parsed, places = parsed.only(passes.tolist()), places[passes]
+                    counts["passed"] += len(places)
+                if output_format == "text":
+                    pieces.append(b"".join(parsed.records) if as_it_came else block.verbatim(parsed))
+                elif as_it_came:
+                    pieces.append(undecoded_json.with_numbers(parsed.records, self._columns(scores, places)))
+                else:
+                    pieces.append(with_columns(block, parsed, self._columns(scores, places), output_format, notes))
+        return Done(b"".join([encode(piece, None) for piece in pieces]), counts, notes)
+
+    def _columns(self, scores: TextScores, places: np.ndarray) -> Columns:
+        # JSON has no infinity, which a word of no probability gives.
+        values = scores.perplexities[places].clip(max=sys.float_info.max).tolist()
+        cells = [each if each == each else None for each in values], scores.words[places].tolist()
+        return dict(zip(self.added, (*cells, scores.unknown[places].tolist()), strict=True))
+
+    def _score(self, texts: Sequence[Any]) -> TextScores:
         return loaded(_scorer, self.lm, self.segmented, self.lines, paths=[self.lm])(texts)
 
-    def _counts(self, perplexities: np.ndarray) -> Counter[str]:
+    def _counts(self, scores: TextScores) -> dict[str, Any]:
+        perplexities, total = scores.perplexities, Perplexity()
+        total.add(scores)
         logs = np.log10(perplexities[np.isfinite(perplexities) & (perplexities > 0)])
         bins, sizes = np.unique(np.floor(logs * _BINS_PER_DECADE).astype(int), return_counts=True)
         counts = {f"{_BIN}{number}": size for number, size in zip(bins.tolist(), sizes.tolist(), strict=True)}
-        return Counter(counts | {"empty": int(np.isnan(perplexities).sum())})
+        return counts | vars(total) | {"empty": int(np.isnan(perplexities).sum())}
 
 
 @dataclass(frozen=True)
