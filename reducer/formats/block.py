@@ -67,6 +67,10 @@ class Block(ABC):
     @abstractmethod
     def parse(self, reject: Reject) -> Parsed: ...
 
+    def parse_as_utf8(self) -> Parsed | None:
+        """The same with the texts as bytes, where that is quicker and no record is bad."""
+        return None
+
     @abstractmethod
     def as_jsonl(self, parsed: Parsed, additions: Sequence[dict[str, Any]]) -> str:
         """Each record as a JSON object, with more fields."""

@@ -22,7 +22,7 @@ class CellBlock(Tabular):
     """A record is a row's number and its place in the block."""
 
     numbers: Sequence[int]
-    cells: dict[int, list[Any]]  # by position, each column that was read
+    cells: dict[int, Sequence[Any]]  # by position, each column that was read
 
     def parse(self, reject: Reject) -> Parsed:
         columns = [list(self.cells[position]) for position in self.positions]

@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, count
 from operator import length_hint
 from typing import Any
 
@@ -18,10 +19,42 @@ from reducer.formats.shards import array_of, opened
 from reducer.formats.sources import Source
 
 ROWS = b"rows"
+_AS_BYTES = {pa.string(): pa.binary(), pa.large_string(): pa.large_binary()}
+
+
+@dataclass
+class _Texts(Sequence[Any]):
+    """Strings that stay in Arrow until they are read: in a worker, or never if a job can take their bytes."""
+
+    array: pa.Array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._decoded)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._decoded[index]
+
+    def __contains__(self, value: object) -> bool:
+        return bool(self.array.null_count) if value is None else value in self._decoded
+
+    @cached_property
+    def _decoded(self) -> list[Any]:
+        return _values(self.array)
 
 
 @dataclass
 class ParquetBlock(CellBlock):
+    def parse_as_utf8(self) -> Parsed | None:
+        if isinstance(texts := self.cells[self.positions[0]], _Texts):
+            with suppress(pa.ArrowInvalid):
+                texts.array.validate(full=True)
+                encoded = texts.array.view(_AS_BYTES[texts.array.type]).to_pylist()
+                return Parsed([[text or b"" for text in encoded]], list(zip(self.numbers, count())))
+        return None
+
     def text_of(self, cell: Any) -> Any:
         if isinstance(cell := _decoded(cell), str):  # older programs store text as bytes
             return cell
@@ -62,18 +95,21 @@ def read_blocks(
         if not shard.rows:
             yield ParquetBlock(0, source.name, header, positions, True, [], {position: [] for position in needed})
         for batch in chain.from_iterable(shard.groups(None if whole else names)):
-            cells = dict(zip(needed, map(_values, batch.columns if whole else map(batch.column, names)), strict=True))
+            arrays = dict(zip(needed, batch.columns if whole else map(batch.column, names), strict=True))
+            strings = arrays[positions[0]] if arrays[positions[0]].type in _AS_BYTES else None
+            cells = {at: _values(array) for at, array in arrays.items() if array is not strings}
+            # Vietnamese has about three characters in four bytes. Other columns may outweigh the texts.
+            characters = sum(map(length_hint, cells[positions[0]])) if strings is None else strings.nbytes * 3 // 4
             numbers, done = range(done + 1, done + len(batch) + 1), done + len(batch)
-            for part, size in slices(len(batch), _size(batch, cells[positions[0]])):
-                own = {position: column[part] for position, column in cells.items()}
+            for part, size in slices(len(batch), max(characters, batch.nbytes // 8)):
+                # A copy, since a slice would take the whole batch with it to a worker.
+                own: dict[int, Sequence[Any]] = {
+                    at: cells[at][part] if at in cells else _Texts(pa.concat_arrays([array[part]]))
+                    for at, array in arrays.items()
+                }
                 yield ParquetBlock(size, source.name, header, positions, True, numbers[part], own)
             if on_read:
                 on_read((source.size or 0) * len(batch) // shard.rows)
-
-
-def _size(batch: pa.RecordBatch, texts: list[Any]) -> int:
-    """The characters of its texts, or more where other columns outweigh them."""
-    return max(sum(map(length_hint, texts)), batch.nbytes // 8)
 
 
 def _values(column: pa.Array) -> list[Any]:

@@ -90,7 +90,7 @@ def read_blocks(source: Source, fields: Sequence[str], *_: object) -> Iterator[S
         cells = [columns.get(name) or [None] * len(numbers) for name in names]
         cells += [[title] * len(numbers) for _name in sheet_column]
         for part, size in slices(len(numbers), sum(len(cell) for cell in chain(*cells) if isinstance(cell, str))):
-            own = {position: column[part] for position, column in enumerate(cells)}
+            own: dict[int, Sequence[Any]] = {position: column[part] for position, column in enumerate(cells)}
             yield SheetBlock(size, place, header, positions, True, numbers[part], own)
 
 

@@ -187,6 +187,18 @@ def test_no_damaged_byte_loses_rows_unnoticed(reduce):
             assert len(list(read_texts(["bad.parquet"]))) == 8
 
 
+@pytest.mark.parametrize("output", ["out.parquet", "out.jsonl"])
+def test_segmented_parquet_scores_as_jsonl_does(reduce, refusal, records_from, write_records, small_model, output):
+    texts, score = [*TEXTS, "\xa0", "to\nmưa lạ"], ["score", "--lm", small_model, "--segmented"]
+    write_records("in.jsonl", [{"text": text} for text in texts])
+    pq.write_table(pa.table({"text": texts}), "in.parquet")
+    reduce(*score, "in.parquet", "-o", output)
+    written = [{name: row[name] for name in list(row)[:4]} for row in records_from("segment", output)]
+    assert written == records_from(*score, "in.jsonl")
+    pq.write_table(pa.table({"text": pa.array([b"a", b"\xff"]).view(pa.string())}), "in.parquet")
+    assert "row 2: column 'text' holds bytes that are not UTF-8" in refusal(*score, "in.parquet", "-o", output)
+
+
 def test_pandas_is_not_imported(small_model):
     pq.write_table(pa.table({"text": TEXTS}), "in.parquet")
     Path("pandas.py").write_text("import os; os._exit(9)")
