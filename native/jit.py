@@ -148,8 +148,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         pipeline_class=KernelCompiler,
         **options,
     )
-    _kernels.add(dispatcher := function if numba.config.DISABLE_JIT else cached(jit))
-    if not numba.config.DISABLE_JIT and dispatcher.stats.cache_path:
+    if numba.config.DISABLE_JIT:
+        return function
+    _kernels.add(dispatcher := cached(jit))
+    if dispatcher.stats.cache_path:
         dispatcher._cache.load_overload = functools.partial(load_cached, dispatcher._cache)
     return dispatcher
 

@@ -22,7 +22,7 @@ def _is_wrong(text: np.ndarray, at: np.uint64) -> bool:
 
 
 @kernel
-def measure_lines(text: np.ndarray) -> tuple[int, int]:
+def measure_lines(text: np.ndarray) -> tuple:
     """The number of characters and of lines in a text that opens with `LEAD_IN` and ends with a line feed.
 
     Both are zero unless it is valid UTF-8 with no NUL, and no CR but in CRLF. It has no branch, so as to be vectorised.

@@ -18,7 +18,14 @@ MAX_LINE_CHARS = 50_000_000
 UNDECODED_AFTER = 1 << 20  # bytes; a smaller file would not repay loading the kernel that checks them
 # Seconds of silence on a pipe or terminal: before answering what has come, then before ending a paragraph.
 SHORT_PAUSE, LONG_PAUSE = 0.02, 0.2
-_PARQUET = b"PAR1\x15"
+_NOT_TEXT = {  # by their first bytes
+    b"PAR1\x15": "is Parquet; give --input-format parquet, or name it .parquet",
+    b"PK\3\4": "is a workbook, a Word file or an archive; give --input-format xlsx or docx, or unpack it",
+    b"\x28\xb5\x2f\xfd": "is compressed; pipe it through zstd -dc, or end its name with .zst",
+    b"\x50\x2a\x4d\x18": "is compressed; pipe it through zstd -dc, or end its name with .zst",  # by pzstd
+    b"\x1f\x8b\x08": "is compressed; pipe it through gzip -dc, or end its name with .gz",
+    b"\xfd7zXZ\0": "is compressed; pipe it through xz -dc, or end its name with .xz",
+}
 
 
 class LineReader:
@@ -61,8 +68,9 @@ class LineReader:
     def lines(self, chunks: Iterable[bytes]) -> Iterator[Sequence[str]]:
         size = 0
         for chunk in chunks:
-            if chunk.startswith(_PARQUET) and not self._lines_read:
-                raise InputError(f"{self.source.name}: is Parquet; give --input-format parquet, or name it .parquet")
+            for opening, cause in () if self._lines_read or self._unfinished else _NOT_TEXT.items():
+                if chunk.startswith(opening):
+                    raise InputError(f"{self.source.name}: {cause}")
             lines: Sequence[str] = []
             if size >= UNDECODED_AFTER and self._lines_read and self.saved_as[0] == "utf-8":
                 lines = self._undecoded_lines(chunk)

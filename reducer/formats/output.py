@@ -56,7 +56,7 @@ def converter(path: str | None, added: Mapping[str, type], sources: Sequence[Sou
         try:
             write(draft, stream)
         except InputError as error:
-            raise InputError(f"{path}: {error}; a .jsonl file can be written instead") from error
+            raise InputError(f"{path}: {error}") from error
 
     return convert
 

@@ -34,7 +34,7 @@ def _write(added: Iterable[str], draft: IO[bytes], stream: IO[bytes]) -> None:
     for names, records in read_draft(draft):
         widths = dict.fromkeys([*widths, *names], _NARROWEST) | widths
         if (rows := rows + len(records)) > MOST_ROWS or len(widths) > MOST_COLUMNS:
-            raise InputError(f"a sheet holds at most {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns")
+            raise InputError(f"a sheet holds at most {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns; write .jsonl")
         for name, value in chain.from_iterable(map(dict.items, records)):
             widths[name] = max(widths[name], len(name), _width(value))
     widths = widths or dict.fromkeys(added, _NARROWEST)
@@ -73,7 +73,7 @@ def _new_cell(sheet: Any, value: Any, row: int, column: str) -> Any:
     text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
     if len(text) > MOST_CELL_CHARS:
         size = f"{len(text):,} characters, and a cell holds {MOST_CELL_CHARS:,}"
-        raise InputError(f"row {row:,} of column {column!r:.40} has a text of {size}")
+        raise InputError(f"row {row:,} of column {column!r:.40} has a text of {size}; write .jsonl")
     cell = WriteOnlyCell(sheet, text)
     if cell.data_type != "s" or text.startswith(("=", "+", "-", "@")):  # or editing the cell would make it a formula
         cell.data_type, cell.quotePrefix = "s", True

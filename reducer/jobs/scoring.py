@@ -36,12 +36,13 @@ from reducer.jobs.running import Summary, counted, run
 from reducer.ngrams.filtering import Thresholds
 from reducer.ngrams.scoring import Perplexity, TextScorer, TextScores
 
+_OWN_FORMATS = {LineBlock: "text", JsonBlock: "jsonl"}  # the only other blocks that stay in UTF-8 are Parquet
 _BINS_PER_DECADE = 50
 _BIN = "bin "  # the histogram is among a run's counts, so that a checkpoint holds it
 
 
 class _InUtf8(Parsed):
-    """Its texts are bytes, and its records are their lines as bytes."""
+    """Its texts are bytes, and so are records that are lines."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ class Scoring(Job):
                 return _InUtf8([lines], lines)
             if texts := undecoded_json.read_texts(lines, block.fields[0], tuple(self.added)):
                 return _InUtf8([texts], lines)
+        if self.segmented and (parsed := block.parse_as_utf8()):
+            return _InUtf8(*parsed)
         return block.parse(reject)
 
     def __call__(self, batch: ParsedBlocks, output_format: str) -> Done:
@@ -96,7 +99,7 @@ class Scoring(Job):
             for block, parsed in some:
                 places = np.arange(start, start + len(parsed.records))
                 start += len(places)
-                as_it_came = in_utf8 and output_format == ("text" if isinstance(block, LineBlock) else "jsonl")
+                as_it_came = in_utf8 and output_format == _OWN_FORMATS.get(type(block), "parquet")
                 if in_utf8 and not as_it_came:
                     parsed = block.parse(refuse)
                 if self.thresholds.given:
@@ -105,7 +108,7 @@ class Scoring(Job):
                     counts["passed"] += len(places)
                 if output_format == "text":
                     pieces.append(b"".join(parsed.records) if as_it_came else block.verbatim(parsed))
-                elif as_it_came:
+                elif as_it_came and output_format == "jsonl":
                     pieces.append(undecoded_json.with_numbers(parsed.records, self._columns(scores, places)))
                 else:
                     pieces.append(with_columns(block, parsed, self._columns(scores, places), output_format, notes))

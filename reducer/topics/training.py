@@ -14,7 +14,8 @@ from lm.base import store
 from lm.base.files import StrPath
 from lm.errors import InputError
 from native.hashing import build_table, find_all
-from reducer.formats.reading import read_records, read_texts
+from reducer.formats.block import refuse
+from reducer.formats.reading import read_blocks, read_texts
 from reducer.formats.sources import find_sources
 from reducer.model.saved import Model
 from reducer.text.analysis import analyse, in_batches
@@ -93,8 +94,8 @@ def _read_documents(paths: Sequence[StrPath], field: str, topic_field: str, enco
     for path in paths:
         for source in find_sources([path]):
             if source.format != "text":
-                records = read_records([source.path], fields=[topic_field, field], encoding=encoding)
-                yield from ((topic, text) for topic, text in records)
+                for block in filter(None, read_blocks([source], [topic_field, field], encoding)):
+                    yield from zip(*block.parse(refuse).columns, strict=True)
             elif Path(path).is_dir():
                 folders = Path(source.path).relative_to(path).parts[:-1]
                 topic = folders[0] if folders else Path(path).resolve().name

@@ -291,6 +291,16 @@ def test_a_pipe_a_damaged_file_and_a_missing_library(reduce, refusal, monkeypatc
         assert "pip install '.[parquet]'" in refusal("segment", *arguments)
 
 
+def test_topics_may_be_named_by_folders(reduce):
+    table = pa.table({"text": ["Đội bóng thắng trận.", "Giá vàng tăng."], "topic": ["bóng", "vàng"]})
+    pq.write_to_dataset(table, "shards", partition_cols=["topic"])
+    assert "2 documents, 2 topics" in reduce("train-topics", "shards", "-o", "model").stderr
+
+
+def test_a_compressed_pipe_is_not_taken_for_another_encoding(refusal):
+    assert "is compressed; pipe it through zstd -dc" in refusal("segment", stdin=zstd.compress(b"a"))
+
+
 def test_zstd_has_frames_and_long_windows_and_may_be_cut_short(reduce, refusal):
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 30})
     data = packer.compress(b'{"text": "a"}\n') + packer.flush() + zstd.compress(b'{"text": "b"}\n')
