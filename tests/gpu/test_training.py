@@ -11,6 +11,7 @@ import torch
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import Model
 from reducer.pointer.model import PointerModel
+from reducer.pointer.training import trainer
 from reducer.pointer.training.running import train_pointer
 from reducer.training import loop
 from reducer.training.adapting import adapt
@@ -35,8 +36,8 @@ def gpu(monkeypatch):
         before = torch.cuda.memory_stats().get("allocation.all.allocated", 0)
         yield lambda: torch.cuda.memory_stats()["allocation.all.allocated"] > before
         return
-    for module in "reducer.training.loop", "reducer.pointer.training.trainer":
-        monkeypatch.setattr(f"{module}.torch_device", lambda device: "cpu" if device == "cpu" else "cuda")
+    for module in loop, trainer:
+        monkeypatch.setattr(module, "torch_device", lambda device: "cpu" if device == "cpu" else "cuda")
     monkeypatch.setattr(torch, "autocast", lambda device, *rest, real=torch.autocast, **how: real("cpu", *rest, **how))
     with PretendGpu() as pretended:
         yield lambda: pretended.calls > 100
