@@ -14,6 +14,8 @@ from native.simd import LANES, fma, load, maximum, splat, store, total
 
 # A path's hazard, and its riskiest cut: that cut's hazard, its words in the batch, and the part that is grammar's.
 DOUBT = np.dtype([("hazard", "f8"), ("worst", "f8"), ("first", "i8"), ("end", "i8"), ("grammar", "f8")])
+_NO_GAP = GAPS + LANES  # the column for a gap of 0, with a whole vector of the longest gap before the others
+_GAP_COLUMNS = _NO_GAP + LANES
 
 
 class Head(NamedTuple):
@@ -71,47 +73,65 @@ def read_projection(room: np.ndarray, size: int, vectors: Vectors, origin: int) 
 
 @step(forceinline=True)
 def _cut(head: Head, ends: np.ndarray, i: int, j: int) -> tuple:
-    """The score of the cut between two rows, and its hazards before their softplus."""
+    """The hazards of grammar and of meaning in the cut between two rows, before their softplus."""
     width = head.gaps.shape[1]
-    score = grammar = meaning = point = splat(0.0)
+    grammar = meaning = splat(0.0)
     for lane in range(0, width, LANES):
         hidden = load(ends, 2 * i * width + lane) + load(ends, (2 * j + 1) * width + lane)
         hidden = maximum(hidden + load(head.gaps, min(j - i, GAPS - 1) * width + lane), splat(0.0))
-        score = fma(hidden, load(head.outputs, lane), score)
         grammar = fma(hidden, load(head.outputs, width + lane), grammar)
         meaning = fma(hidden, load(head.outputs, 2 * width + lane), meaning)
-        point = fma(hidden, load(head.outputs, 3 * width + lane), point)
-    bias = head.biases
-    return total(score) + bias[0], total(grammar) + bias[1], total(meaning) + bias[2], total(point) + bias[3]
+    return total(grammar) + head.biases[1], total(meaning) + head.biases[2]
 
 
-@kernel
-def add_arcs(
-    lattice: Lattice, head: Head, vectors: Vectors, fault_cost: float, point_cost: float, room: np.ndarray
+@step(forceinline=True)
+def _cuts(head: Head, ends: np.ndarray, to: int, turned: np.ndarray, i: int, gap: int) -> tuple:
+    """The scores and hazards of the cuts to a row from sixteen places. `turned` has a column for each of those."""
+    width, outputs, biases = head.gaps.shape[1], head.outputs, head.biases
+    score, grammar, meaning, point = splat(biases[0]), splat(biases[1]), splat(biases[2]), splat(biases[3])
+    for unit in range(width):
+        hidden = load(turned, unit * turned.shape[1] + i) + splat(ends[to, width + unit])
+        hidden = maximum(hidden + load(turned, unit * turned.shape[1] + gap), splat(0.0))
+        score, grammar = fma(hidden, splat(outputs[0, unit]), score), fma(hidden, splat(outputs[1, unit]), grammar)
+        meaning, point = fma(hidden, splat(outputs[2, unit]), meaning), fma(hidden, splat(outputs[3, unit]), point)
+    return score, softplus(grammar) + softplus(meaning), softplus(point)
+
+
+@kernel(_nrt=False)
+def _add_arcs(
+    lattice: Lattice, head: Head, vectors: Vectors, costs: tuple, turned: np.ndarray, room: np.ndarray
 ) -> None:
-    """Add its score, less the cost of its hazards, to each arc that is allowed.
-
-    `room` is zeros: [3, the longest sentence + LANES].
-    """
-    stride = room.shape[1]
+    """The columns of `turned` are the vectors of the gaps, longest first, and then those of a sentence's rows."""
+    for column in range(_GAP_COLUMNS):
+        for unit in range(len(turned)):
+            turned[unit, column] = head.gaps[min(max(_NO_GAP - column, 0), GAPS - 1), unit]
     for sentence in range(len(lattice.first)):
         size, origin = lattice.end[sentence] - lattice.first[sentence] + 2, vectors.origins[sentence]
+        for i in range(size):
+            for unit in range(len(turned)):
+                turned[unit, _GAP_COLUMNS + i] = vectors.ends[origin + i, unit]
         for j in range(1, size):
-            row, keep, nearest = lattice.offset[sentence] + j * size, vectors.keep[origin + j], j
+            row, keep, nearest = lattice.offset[sentence] + j * size, vectors.keep[origin + j], 0
             lattice.arcs[row + j - 1] += keep
-            for i in range(j - 2, -1, -1):
-                if lattice.arcs[row + i] != NEVER:
-                    score, room[0, i], room[1, i], room[2, i] = _cut(head, vectors.ends, origin + i, origin + j)
-                    lattice.arcs[row + i] += keep + score
-                    nearest = i
+            while nearest < j - 1 and lattice.arcs[row + nearest] == NEVER:
+                nearest += 1
             for i in range(nearest, j - 1, LANES):
-                hazard = softplus(load(room, i)) + softplus(load(room, stride + i))
-                cost = fma(hazard, splat(fault_cost), softplus(load(room, 2 * stride + i)) * splat(point_cost))
-                store(room, i, hazard)
-                store(room, stride + i, cost)
+                gap = max(_NO_GAP - (j - i), 0)
+                score, hazard, point = _cuts(head, vectors.ends, origin + j, turned, _GAP_COLUMNS + i, gap)
+                store(room, i, fma(hazard, splat(-costs[0]), fma(point, splat(-costs[1]), score + splat(keep))))
+                store(room, room.shape[1] + i, hazard)
             for i in range(nearest, j - 1):
-                lattice.hazards[row + i] = room[0, i]
-                lattice.arcs[row + i] -= room[1, i]
+                lattice.arcs[row + i] += room[0, i]
+                lattice.hazards[row + i] = room[1, i]
+
+
+def add_arcs(lattice: Lattice, head: Head, vectors: Vectors, fault_cost: float, point_cost: float) -> None:
+    """Add its score, less the cost of its hazards, to each arc that is allowed."""
+    longest = (lattice.end - lattice.first).max(initial=0) + 2 + LANES
+    turned = np.zeros((head.gaps.shape[1], _GAP_COLUMNS + longest), np.float32)
+    _add_arcs(
+        lattice, head, vectors, (float(fault_cost), float(point_cost)), turned, np.empty((2, longest), np.float32)
+    )
 
 
 @kernel
@@ -125,7 +145,7 @@ def find_doubts(
             if j < end[sentence] and not kept[j]:
                 continue
             if j > i + 1:
-                _, grammar, meaning, _ = _cut(head, vectors.ends, shift + i, shift + j)
+                grammar, meaning = _cut(head, vectors.ends, shift + i, shift + j)
                 grammar, meaning = np.logaddexp(0.0, grammar), np.logaddexp(0.0, meaning)
                 doubt.hazard += grammar + meaning
                 if grammar + meaning > doubt.worst:

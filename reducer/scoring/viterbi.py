@@ -3,16 +3,14 @@
 import numpy as np
 
 from native.network.head import add_arcs
-from native.network.sizes import HAZARDS
 from native.search.lattice import Lattice
-from native.simd import LANES
 from reducer.model.large import LargeNetwork
 from reducer.model.saved import LargeModel, Model
 from reducer.model.small import SmallNetwork
 from reducer.scoring.hazards import Hazards, calibrated
 from reducer.scoring.junctions import Junctions
 from reducer.scoring.scorer import Scorer, Scores, start_arcs
-from reducer.task import PIECE_WORDS, Task
+from reducer.task import Task
 from reducer.topics.scoring import Topics
 
 
@@ -39,8 +37,7 @@ class Viterbi(Scorer):
         def fill(lattice: Lattice) -> None:
             start_arcs(task, lattice, keep, terms.cut, *prices)
             origins = hazards.vectors.origins[hazards.first.searchsorted(lattice.first)]
-            room = np.zeros((HAZARDS, PIECE_WORDS + LANES), np.float32)
-            add_arcs(lattice, hazards.head, hazards.vectors._replace(origins=origins), terms.fault, terms.point, room)
+            add_arcs(lattice, hazards.head, hazards.vectors._replace(origins=origins), terms.fault, terms.point)
             self._junctions.add_affinities(lattice, word_ids, terms.ngrams)
 
         return Scores(task, pieces, self.tuning, fill, hazards if self.knows_hazards else None)

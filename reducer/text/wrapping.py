@@ -66,6 +66,9 @@ class Lines:
     def feed(self, lines: Iterable[str]) -> list[Item]:
         items: list[Item] = []
         for line in lines:
+            if line[-2:] == ".\n" and line[0].isalpha() and not (self._held or self._code.may_hold):
+                items.append((LINE, line))  # the usual line, as the rest would have it
+                continue
             if self._code.holds(line):
                 items += [*self.flush(), (CODE, line)]
                 continue
@@ -101,6 +104,11 @@ class _Code:
     def __init__(self) -> None:
         self._end: re.Pattern[str] | None = None
         self._first, self._front = True, ""
+
+    @property
+    def may_hold(self) -> bool:
+        """Even a line that opens with a letter."""
+        return self._first or self._front != "" or self._end is not None
 
     def holds(self, line: str) -> bool:
         if self._first:

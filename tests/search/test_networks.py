@@ -91,7 +91,7 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
     weights, batch = model.load().network, analyse(texts, WHOLE_TEXTS)
     network, lattice = kind(weights, 0.3, 1.0), empty_lattice(batch.bounds[:-1], batch.bounds[1:])
     lattice.arcs[:], vectors = 0, network.read(batch, lattice.first, lattice.end)
-    add_arcs(lattice, network.head, vectors, 2.0, 0.5, np.zeros((3, 300), np.float32))
+    add_arcs(lattice, network.head, vectors, 2.0, 0.5)
     kept = np.random.default_rng(0).random(batch.bounds[-1]) < 0.6
     doubts = Hazards(network.head, vectors, lattice.first, lattice.end).of(kept)
     for first, end, offset, doubt in zip(*lattice[:3], doubts, strict=True):
