@@ -10,6 +10,8 @@ import pytest
 
 from native import jit, pipeline
 from native.guards.rules import apply_rules
+from native.search.ngrams import add_affinities
+from native.search.viterbi import _search
 from reducer.text import tables as module
 from reducer.warming import call_late_kernels
 
@@ -123,10 +125,12 @@ def test_kernels_are_cached_in_the_first_place_that_can_be_written(run_copy, tmp
         assert list(tmp_path.glob(f"{home}/kernels-*/*/outer.get-*.nbc"))
 
 
-def test_the_guards_are_compiled_aside_for_the_types_that_they_meet(reducers):
+def test_kernels_are_compiled_aside_for_the_types_that_they_meet(reducers):
     reducers["viterbi"].reduce("Trời mưa rất to. Troi mua rat to tu sang som.")
+    met = [len(kernel.signatures) for kernel in (_search, add_affinities)]
     call_late_kernels()
     assert len(apply_rules.signatures) == 1
+    assert [len(kernel.signatures) for kernel in (_search, add_affinities)] == met
 
 
 def test_a_kernel_compiled_aside_is_not_compiled_again(tmp_path):
