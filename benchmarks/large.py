@@ -98,7 +98,9 @@ def main() -> None:
     split, encoder = Splitter(unpack_words(arrays["subwords"]), arrays["subword_scores"].tolist()), Encoder(arrays)
     ids = sorted((torch.tensor(np.hstack(split(words))) for words in plain_words(analyse(texts, WHOLE_TEXTS))), key=len)
     print(f"{len(ids)} sentences of {np.mean(list(map(len, ids))):.1f} subwords | torch {torch.__version__}")
-    forms = {"float32": lambda: encoder, "bfloat16": lambda: deepcopy(encoder).bfloat16()}
+    forms = {"float32": lambda: encoder}
+    if torch.ops.mkldnn._is_mkldnn_bf16_supported():  # emulated, it is far too slow to time
+        forms["bfloat16"] = lambda: deepcopy(encoder).bfloat16()
     engines = {"x86", "onednn"} & {*torch.backends.quantized.supported_engines} or {"qnnpack"}
     forms |= {f"int8, {engine}": partial(in_bytes, encoder, engine) for engine in sorted(engines)}
     best = 0.0
