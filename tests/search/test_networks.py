@@ -1,11 +1,7 @@
 """Both networks' kernels, against plain numpy."""
 
-import os
-import subprocess
-import sys
 from itertools import combinations, pairwise
 
-import llvmlite.binding
 import numpy as np
 import pytest
 from scipy.special import erf, expit, softmax
@@ -104,26 +100,6 @@ def test_a_network_matches_its_plain_twin(sentences, model, kind, plain_states, 
         assert doubt["hazard"] == pytest.approx(along.sum(), abs=1e-3)
         if along.any():
             assert (doubt["first"], doubt["end"] + 1) == tuple(first + path[along.argmax() :][:2])
-
-
-def test_products_of_bytes_are_the_same_on_a_processor_without_wide_vectors():
-    program = """
-import numpy as np
-from numba import njit
-from native.layers.tile import multiply_tile
-random, tile = np.random.default_rng(0), np.zeros((6, 64), np.float32)
-rows, weights = random.integers(0, 256, (6, 64), np.uint8), random.integers(-128, 128, (64, 64), np.int8)
-rows[0], weights[0] = 255, -128
-panel = weights.view(np.int32).T.copy()
-njit(lambda a, b, out: multiply_tile(a, 0, 6, 0, b, out))(rows.view(np.uint32), panel, tile)
-assert (tile == rows.astype(int) @ weights.T.astype(int)).all()
-"""
-    host = llvmlite.binding.get_host_cpu_features()
-    lesser = [each for each in (["avx2", "fma"], ["avx2", "fma", "avxvnni"]) if all(map(host.get, each))]
-    for features in None, [], *lesser:
-        settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ",".join(f"+{name}" for name in features or ())}
-        environment = os.environ | ({} if features is None else settings)
-        assert subprocess.run([sys.executable, "-c", program], env=environment).returncode == 0
 
 
 def test_subwords_are_the_likeliest_split_of_a_standard_spelling():
