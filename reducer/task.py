@@ -148,6 +148,11 @@ class Task:
         """For each piece, how much of a hard limit goes on what stays only with it."""
         return np.zeros(len(self.wholes), np.int64)
 
+    @property
+    def least_tolls(self) -> np.ndarray:
+        """The part of `tolls` that even a piece left on its own takes."""
+        return self.tolls
+
     @cached_property
     def spent(self) -> np.ndarray:
         """For each group, how much of a hard limit goes on what is not in the batch, such as a list's marker."""

@@ -131,6 +131,12 @@ class DocumentTask(MarkedTask):
             tolls += widest.repeat(counts) - blanks
         return tolls * (self.budget.ratio is None)
 
+    @property
+    def least_tolls(self) -> np.ndarray:
+        markers = [each.framing[: len(each.framing.rstrip()) + 1].rstrip("\r\n") for each in self._markup.paragraphs]
+        sizes = [len(text.split()) if self.budget.max_chars is None else width(text) for text in markers]
+        return np.array(sizes, np.int64)[self._piece_runs]
+
     @cached_property
     def limits(self) -> np.ndarray:
         if self.budget.ratio is not None:

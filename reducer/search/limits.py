@@ -46,7 +46,8 @@ def limit_statuses(task: Task, kept: np.ndarray, fragments: np.ndarray) -> np.nd
     """For each sentence, given the pieces that are mere phrases."""
     status = np.where(sum_runs(fragments, task.sentence_pieces) > 0, FRAGMENT, OK)
     if fragments.any():
-        over = sum_runs(task.loose_lengths * kept, task.group_words) > task.limits
+        lengths = sum_runs(task.loose_lengths * kept, task.bounds)
+        over = sum_runs(lengths + task.least_tolls * (lengths > 0), task.groups) > task.limits
         groups = task.group_words.searchsorted(task.batch.bounds[:-1], "right") - 1
         status[(status == FRAGMENT) & over[groups]] = OVER
     return status

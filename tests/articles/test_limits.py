@@ -76,6 +76,18 @@ def test_markers_count_when_the_prose_alone_would_fit(cut, sections, marker):
         assert len(cut(text, max_chars=len(text) - short).text) <= len(text) - short
 
 
+@pytest.mark.parametrize("marker", ["", "- ", "Điều 12. ", "Người dẫn chương trình: "])
+@pytest.mark.parametrize("gap", [" ", "\n", "\n\n", "\r\n\r\n"])
+def test_a_text_is_over_exactly_when_it_passes_its_limit(cut, sections, marker, gap):
+    text = gap.join(marker + own[0] for own in sections.values())
+    for limit in range(1, 9):
+        result = cut(text, max_words=limit)
+        assert (result.status == "over") == (len(result.text.split()) > limit)
+    for limit in range(1, 36):
+        result = cut(text, max_chars=limit)
+        assert (result.status == "over") == (len(result.text) > limit)
+
+
 @pytest.mark.parametrize("text", ["", "\n\n", "   ", "...", '"', "# \n", "```\nx = 1\n```\n"])
 @pytest.mark.parametrize("format", ["text", "markdown"])
 def test_a_text_without_prose_is_unchanged(cut, text, format):
