@@ -152,9 +152,12 @@ def streaming(path: str | None) -> Iterator[Stream]:
 
 @contextmanager
 def drafting(
-    path: str, signature: dict[str, str], *, resumable: bool, resume: bool, convert: Convert | None = None
+    path: str, signature: dict[str, str], *, resumable: bool, resume: bool, convert: Convert | None, has_records: bool
 ) -> Iterator[Draft]:
-    """Build the file in a hidden folder beside it. The folder outlasts any failure, with the work that was finished."""
+    """Build the file in a hidden folder beside it. The folder outlasts any failure, with the work that was finished.
+
+    Where the run cannot be resumed, that is of use only if the draft `has_records`, and not just columns for the input.
+    """
     import filelock
 
     target = locate(path)
@@ -197,7 +200,7 @@ def drafting(
             keep = earlier
         elif keep := resumable:
             error.add_note("--resume carries on from here")
-        elif keep := draft.counts["records"] >= WORTH_KEEPING:
+        elif keep := has_records and draft.counts["records"] >= WORTH_KEEPING:
             error.add_note(f"the first {draft.counts['records']:,} records are in {data}")
         if isinstance(error, OSError) and error.errno and not error.filename:
             error.filename = path

@@ -18,6 +18,7 @@ from lm.base.threads import core_limit, usable_cores
 from lm.errors import InputError
 from reducer.formats import output
 from reducer.formats.block import Block, check_problems, log_skipped
+from reducer.formats.naming import promised_format
 from reducer.formats.requests import RequestBlock
 from reducer.formats.sources import STANDARD_STREAM, TABLES, Source, find_sources
 from reducer.formats.table import one_table
@@ -220,7 +221,8 @@ def _open(
         "options": _digest((job, reading_options)),
         "model or release": _digest(list(map(_stamp, model_files))),
     }
-    return output.drafting(path, signature, resumable=resumable, resume=resume, convert=convert)
+    whole = any(format != "parquet" for format in (promised_format(path), *(source.format for source in sources)))
+    return output.drafting(path, signature, resumable=resumable, resume=resume, convert=convert, has_records=whole)
 
 
 @contextmanager

@@ -266,6 +266,16 @@ def test_piped_parquet_goes_to_several_processes(reduce, small_model):
     assert pq.read_table("out.parquet")["words"].to_pylist() == [200] * 2000
 
 
+def test_a_failed_pipe_names_only_a_file_that_holds_its_records(refusal):
+    texts = pa.array([b"a " * 500] * 1000 + [b"\xff"]).view(pa.string())
+    pq.write_table(pa.table({"text": texts}), "in.parquet")
+    command, data = ("segment", "--input-format", "parquet", "-o"), Path("in.parquet").read_bytes()
+    assert " are in " not in refusal(*command, "out.parquet", stdin=data)
+    assert os.listdir() == ["in.parquet"]
+    kept = Path(refusal(*command, "out.jsonl", stdin=data).rpartition(" are in ")[2])
+    assert json.loads(kept.read_text().splitlines()[0])["text"] == "a " * 500
+
+
 def test_a_bad_row_is_placed_or_skipped(reduce, refusal):
     pq.write_table(pa.table({"text": pa.array([b"a", b"\xff", b"c"]).view(pa.string()), "n": [1, 2, 3]}), "in.parquet")
     assert "in.parquet row 2: column 'text' holds bytes that are not UTF-8" in refusal("segment", "in.parquet")
