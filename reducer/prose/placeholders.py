@@ -29,15 +29,20 @@ _PLACEHOLDER = "|".join(
 )
 _ADDRESS = r"\bhttps?://(?:[^\s<>()\[\]{}`\"|]|\([^\s()]{0,200}\)|\{\{?\w+\}\}?)+(?<![.,;:!?*_~'”…])"
 _PATH = r"\b[A-Z]:\\[^\s<>`\"|*]+(?<![.,;:!?)'”…])"
+# Each holds until the next, a reset too, so all count as openings.
+_TERMINAL_CODES = r"(?:\x1b\[[0-?]*[@-~])+"
 _KINDS = {
     Kind.ATOMIC: rf"{_ADDRESS}|{_PATH}|\\\\?\([^\n]{{1,300}}?\\\)",
     # The tags of BBCode, and the numbered ones of translation libraries.
-    Kind.OPENING: r"<\d{1,2}>(?=.{0,500}</\d)|\[(?P<tag>[a-z]{1,10})(?:=[^\[\]\n]{1,300})?\](?=.{0,500}\[/(?P=tag)\])",
+    Kind.OPENING: r"<\d{1,2}>(?=.{0,500}</\d)|\[(?P<tag>[a-z]{1,10})(?:=[^\[\]\n]{1,300})?\](?=.{0,500}\[/(?P=tag)\])"
+    rf"|{_TERMINAL_CODES}",
     Kind.CLOSING: r"</\d{1,2}>|\[/[a-z]{1,10}\](?![(\[])",
     Kind.OTHER: r"(?<= )\{[#:.][^{}\n]{1,200}\}(?=[ \t]*(?:[\r\n]|$))",  # a heading's attributes
     Kind.FIXED: _PLACEHOLDER,
 }
-_ANY = re.compile(r"(?=[A-Zh{$%#<\[*_:\\])(?:" + "|".join(f"(?P<{k.name}>{each})" for k, each in _KINDS.items()) + ")")
+_ANY = re.compile(
+    r"(?=[A-Zh{$%#<\[*_:\\\x1b])(?:" + "|".join(f"(?P<{k.name}>{each})" for k, each in _KINDS.items()) + ")"
+)
 _NUMERIC = re.compile(r"%.*[difu]$|\W+(?:n|\w*(?:count|num|number|amount|total|price)|so_\w+)\W+$", re.IGNORECASE)
 
 

@@ -4,6 +4,7 @@ import random
 import re
 import textwrap
 import unicodedata
+from itertools import combinations
 
 import pytest
 
@@ -31,6 +32,17 @@ def reducer(reducers):
 
 def words(text):
     return re.findall(r"\w+", text.lower())
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+@pytest.mark.parametrize(("on", "off"), [("\x1b[32m", "\x1b[0m"), ("\x1b[01;31m\x1b[K", "\x1b[m\x1b[K")])
+def test_terminal_colours_stay_and_change_no_cut(reducer, limit, on, off):
+    own, expected = GOLD.split(), reducer.reduce(GOLD, **limit).text
+    for first, end in combinations(range(len(own) + 1), 2):
+        text = " ".join([*own[:first], on + " ".join(own[first:end]) + off, *own[end:]])
+        before, inside, after = re.split(f"{re.escape(on)}|{re.escape(off)}", reducer.reduce(text, **limit).text)
+        assert before + inside + after == expected
+        assert set(words(inside)) == set(words(expected)) & set(words(" ".join(own[first:end])))
 
 
 @pytest.mark.parametrize("text", [PAPERS, HEADLINES])
