@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+FLOATS = ir.VectorType(ir.FloatType(), LANES)
 
 
 class Lanes(types.Type):
@@ -27,12 +27,12 @@ _lanes = Lanes()
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, FLOATS)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), FLOATS.as_pointer())
 
 
 def _is_floats(array: Any) -> bool:
@@ -42,6 +42,17 @@ def _is_floats(array: Any) -> bool:
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), LANES), order))
+
+
+def spread(builder: Any, value: Any, count: int = LANES) -> Any:
+    """Emit a vector with the value in every lane."""
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
+
+
+def add_float_product(builder: Any, a: Any, b: Any, total: Any) -> Any:
+    kind = ir.FunctionType(FLOATS, [FLOATS] * 3)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, total])
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
@@ -80,8 +91,7 @@ def store_bytes(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 @intrinsic
 def splat(typing: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, None), args[0], ir.IntType(32)(0))
-        return _shuffle(builder, first, [0] * LANES)
+        return spread(builder, args[0])
 
     return _lanes(types.float32), generate
 
@@ -91,8 +101,7 @@ def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), args)
+        return add_float_product(builder, *args)
 
     return _lanes(_lanes, _lanes, _lanes), generate
 

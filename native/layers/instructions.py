@@ -1,4 +1,4 @@
-"""`total + a · b` on sixteen lanes, for each kind of factor and processor, as LLVM's instructions."""
+"""`total + a · b` on sixteen lanes, for each kind of integer and processor, as LLVM's instructions."""
 
 from functools import cache, partial
 from typing import Any
@@ -9,7 +9,7 @@ from numba.core import cgutils
 from native.simd import LANES
 
 _BYTE, _INT = ir.IntType(8), ir.IntType(32)
-FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)
+INTS = ir.VectorType(_INT, LANES)
 _SUM_OF_BYTES = """
 declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
 define i32 @sum(<16 x i8> %a, <16 x i8> %b) {
@@ -20,11 +20,6 @@ define i32 @sum(<16 x i8> %a, <16 x i8> %b) {
     ret i32 %sum
 }
 """
-
-
-def add_float_product(builder: Any, a: Any, b: Any, total: Any) -> Any:
-    kind = ir.FunctionType(FLOATS, [FLOATS] * 3)
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, total])
 
 
 def add_pair_products(builder: Any, a: Any, b: Any, total: Any) -> Any:

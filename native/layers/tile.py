@@ -6,29 +6,15 @@ and it has no integer products.
 
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from native.layers.instructions import (
-    FLOATS,
-    INTS,
-    add_float_product,
-    add_pair_products,
-    add_raised_products,
-    best_for_bytes,
-    excess,
-)
-from native.simd import LANES
+from native.layers.instructions import INTS, add_pair_products, add_raised_products, best_for_bytes, excess
+from native.simd import FLOATS, LANES, add_float_product, spread
 
 ROWS = 6
 COLUMNS = 4 * LANES
-
-
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, INTS.element(0))
-    return builder.shuffle_vector(first, first, INTS(None))
 
 
 @intrinsic
@@ -69,12 +55,12 @@ def multiply_tile(typing: Any, source: Any, row: Any, end: Any, column: Any, pan
                 multiply_strip(starts, zeros, range(left, left + strip, LANES))
 
         def multiply_strip(starts: list, zeros: list, lanes: range) -> None:
-            sums = [[cgutils.alloca_once_value(builder, _splat(builder, zero)) for _ in lanes] for zero in zeros]
+            sums = [[cgutils.alloca_once_value(builder, spread(builder, zero)) for _ in lanes] for zero in zeros]
             with cgutils.for_range(builder, depth) as loop:
                 line = builder.mul(loop.index, size(COLUMNS))
                 factors = [builder.load(address(weights, builder.add(line, size(lane))), align=4) for lane in lanes]
                 for start, row_sums in zip(starts, sums, strict=True):
-                    value = _splat(builder, builder.load(builder.gep(start, [loop.index])))
+                    value = spread(builder, builder.load(builder.gep(start, [loop.index])))
                     for factor, total in zip(factors, row_sums, strict=True):
                         builder.store(add_product(builder, value, factor, builder.load(total)), total)
             for offset, row_sums in enumerate(sums):

@@ -9,6 +9,7 @@ from numba.core import cgutils
 
 from native.jit import step
 from native.pointers import intrinsic
+from native.simd import spread
 
 EACH_BYTE = np.uint64(0x0101010101010101)
 SPAN = 64  # items that `marks_between` reads
@@ -63,12 +64,11 @@ def marks_between(typing: Any, array: Any, index: Any, low: Any, high: Any) -> A
     vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), SPAN)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def spread(value: Any) -> Any:
-            first = builder.insert_element(vector(None), builder.trunc(value, vector.element), _I32(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(_I32, SPAN)(None))
+        def as_items(value: Any) -> Any:
+            return spread(builder, builder.trunc(value, vector.element), SPAN)
 
         items = builder.load(builder.bitcast(_address(context, builder, signature, args), vector.as_pointer()), align=1)
-        above, room = builder.sub(items, spread(args[2])), spread(builder.sub(args[3], args[2]))
+        above, room = builder.sub(items, as_items(args[2])), as_items(builder.sub(args[3], args[2]))
         return builder.bitcast(builder.icmp_unsigned("<=", above, room), _I64)
 
     return types.uint64(array, types.int64, types.int64, types.int64), build

@@ -221,7 +221,7 @@ def _open(
         "options": _digest((job, reading_options)),
         "model or release": _digest(list(map(_stamp, model_files))),
     }
-    whole = any(format != "parquet" for format in (promised_format(path), *(source.format for source in sources)))
+    whole = promised_format(path) != "parquet" or any(source.format != "parquet" for source in sources)
     return output.drafting(path, signature, resumable=resumable, resume=resume, convert=convert, has_records=whole)
 
 

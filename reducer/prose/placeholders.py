@@ -29,7 +29,7 @@ _PLACEHOLDER = "|".join(
 )
 _ADDRESS = r"\bhttps?://(?:[^\s<>()\[\]{}`\"|]|\([^\s()]{0,200}\)|\{\{?\w+\}\}?)+(?<![.,;:!?*_~'”…])"
 _PATH = r"\b[A-Z]:\\[^\s<>`\"|*]+(?<![.,;:!?)'”…])"
-# Each holds until the next, a reset too, so all count as openings.
+# A colour, or its reset, holds for the words after it, so every code counts as an opening.
 _TERMINAL_CODES = r"(?:\x1b\[[0-?]*[@-~])+"
 _KINDS = {
     Kind.ATOMIC: rf"{_ADDRESS}|{_PATH}|\\\\?\([^\n]{{1,300}}?\\\)",
